@@ -1,0 +1,90 @@
+"""The built-in datasets and suites."""
+
+from pathlib import Path
+
+import lidbench
+
+LIDL = 'Tempczyk et al., "LIDL: Local Intrinsic Dimension estimation using approximate Likelihood"'
+ORDINAL = 'Kleindessner and von Luxburg, "Dimensionality estimation without distances", 2015'
+STANDARD = "Hein and Audibert 2005; Campadelli et al. 2015; drawn by scikit-dimension"
+FLIPD = "After Kamkari et al., arXiv 2406.03537"
+STRESS = 'After Tempczyk et al., "Why We Need New Benchmarks for Local Intrinsic Dimension Estimation"'
+
+GENERATED = [
+    ("helix", "basic:Helix", "One turn of a helix (d = 1).", ORDINAL),
+    ("swiss-roll", "basic:SwissRoll", "A rolled sheet (d = 2).", ORDINAL),
+    ("gaussian", "basic:Gaussian", "A Gaussian of any dimension (5).", ORDINAL),
+    ("sphere", "basic:Sphere", "A sphere of any dimension (7).", ORDINAL),
+    ("cube", "basic:Cube", "A solid cube of any dimension (12).", ORDINAL),
+    ("lollipop", "basic:Lollipop", "A disc on a stick (d = 2 and 1).", LIDL),
+    ("curved", "basic:Curved", "A nonlinear embedding with any dim and ambient.", ""),
+    ("power-tail", "basic:PowerTail", "The centre of a tail with any fractional LID.", ""),
+    ("mixture", "mixtures:Mixture", "Flat or curved parts of different dimension.", FLIPD),
+    ("torus-circle", "mixtures:TorusCircle", "A torus linked with a circle (d = 2 and 1).", FLIPD),
+    ("nested-gaussians", "stress:NestedGaussians", "Gaussians at four scales (d = 5).", STRESS),
+    ("nested-spheres", "stress:NestedSpheres", "Spheres at four scales (d = 5).", STRESS),
+    ("spaghetti", "stress:Spaghetti", "A tangled curve in 20 coordinates (d = 1).", STRESS),
+    ("funnel", "stress:Funnel", "A surface that narrows to a thread (d = 2).", STRESS),
+    ("spiral", "stress:Spiral", "A spiral with ever tighter turns (d = 1).", STRESS),
+    ("uneven-sphere", "stress:UnevenSphere", "A sphere crowded at one pole (d = 6).", ""),
+    ("rotations", "holdout:Rotations", "The rotation matrices SO(m).", ""),
+    ("planes", "holdout:Planes", "The matrices that project on a plane.", ""),
+    ("sphere-product", "holdout:SphereProduct", "A product of spheres or circles.", ""),
+    ("random-network", "holdout:RandomNetwork", "A Gaussian through a random neural network.", ""),
+    ("blobs", "rendered:Blobs", "Images of moving blobs, with a known LID.", ""),
+    ("ellipses", "rendered:Ellipses", "Images of one ellipse (d = 5).", ""),
+]
+
+MANIFOLDS = {
+    "M1_Sphere": "A sphere (d = 10).",
+    "M2_Affine_3to5": "A flat box (d = 3).",
+    "M3_Nonlinear_4to6": "A thin curved figure (d = 4).",
+    "M4_Nonlinear": "Coupled polar coordinates (d = 4).",
+    "M5a_Helix1d": "A helix wound round a torus (d = 1).",
+    "M5b_Helix2d": "A helicoid of five turns (d = 2).",
+    "M6_Nonlinear": "Coupled polar coordinates (d = 6).",
+    "M7_Roll": "A Swiss roll (d = 2).",
+    "M8_Nonlinear": "Coupled polar coordinates (d = 12).",
+    "M9_Affine": "A solid cube (d = 20).",
+    "M10a_Cubic": "The surface of a cube (d = 10).",
+    "M10b_Cubic": "The surface of a cube (d = 17).",
+    "M10c_Cubic": "The surface of a cube (d = 24).",
+    "M10d_Cubic": "The surface of a cube (d = 70).",
+    "M11_Moebius": "A band with ten half twists (d = 2).",
+    "M12_Norm": "A Gaussian (d = 20).",
+    "M13a_Scurve": "An S-shaped sheet (d = 2).",
+    "M13b_Spiral": "A tightly wound helix (d = 1).",
+    "Mbeta": "A curved set with a very uneven density (d = 10).",
+    "Mn1_Nonlinear": "A curved cube (d = 18).",
+    "Mn2_Nonlinear": "A curved cube (d = 24).",
+    "Mp1_Paraboloid": "A paraboloid with an uneven density (d = 3).",
+    "Mp2_Paraboloid": "A paraboloid with an uneven density (d = 6).",
+    "Mp3_Paraboloid": "A paraboloid with an uneven density (d = 9).",
+}
+
+
+@lidbench.hookimpl
+def lidbench_datasets() -> list[lidbench.DatasetEntry]:
+    small = {"n": 200}
+    generated = [
+        lidbench.DatasetEntry(name, f"{__name__}.{target}", summary, citation=source, check_parameters=small)
+        for name, target, summary, source in GENERATED
+    ]
+    standard = [
+        lidbench.DatasetEntry(
+            name.lower().partition("_")[0],
+            f"{__name__}.standard:StandardManifold",
+            summary,
+            parameters={"name": name},
+            aliases=[name] if "_" in name else [],
+            citation=STANDARD,
+            check_parameters=small,
+        )
+        for name, summary in MANIFOLDS.items()
+    ]
+    return [*generated, *standard]
+
+
+@lidbench.hookimpl
+def lidbench_suites() -> list[Path]:
+    return sorted(Path(__file__).with_name("suites").glob("*.toml"))

@@ -1,0 +1,62 @@
+"""Unions of manifolds of different dimension."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.random import Generator
+
+from lidbench import Sample
+from lidbench_datasets.synthetic import Array, Synthetic, on_sphere, parse_dims, random_frame, union
+
+SEPARATION = 20  # between any two centres, in standard deviations of a part
+BENDS = 5
+
+
+@dataclass(frozen=True)
+class Mixture(Synthetic):
+    """Equal parts with the dimensions `dims`, each with unit variance, its own rotation and its own centre.
+
+    `curved` bends the space with five rounds of x + sin(x)/2 on a random half of the coordinates, each
+    followed by a rotation. The parts lie in all `ambient` coordinates, by default two more than the largest.
+    """
+
+    n: int = 6000
+    dims: str = "2-4-8"
+    shape: Literal["gaussian", "uniform"] = "gaussian"
+    curved: bool = False
+
+    @property
+    def width(self) -> int:
+        dims = parse_dims(self.dims)
+        return max(self.ambient or max(dims) + 2, *dims, len(dims))
+
+    def draw(self, random: Generator) -> Sample:
+        dims = parse_dims(self.dims)
+        centres = SEPARATION / np.sqrt(2) * random_frame(random, len(dims), self.width)
+        parts: dict[str, tuple[Array, float]] = {}
+        for index, (dim, centre) in enumerate(zip(dims, centres, strict=True)):
+            size = (self.n, dim)
+            z = random.normal(size=size) if self.shape == "gaussian" else random.uniform(-(3**0.5), 3**0.5, size)
+            name = f"d={dim}" + "'" * dims[:index].count(dim)
+            parts[name] = (centre + z @ random_frame(random, dim, self.width), dim)
+        sample = union(parts, np.arange(self.n) % len(dims))
+        points = sample.points
+        for _ in range(BENDS if self.curved else 0):
+            bent = random.permutation(self.width) < self.width / 2
+            points = (points + bent * np.sin(points) / 2) @ random_frame(random, self.width, self.width)
+        return Sample(points, sample.lid, sample.labels)
+
+
+@dataclass(frozen=True)
+class TorusCircle(Synthetic):
+    """A torus with the radii 1 and 0.3, and a unit circle linked through its hole, with half the points each."""
+
+    n: int = 4000
+    width = 3
+
+    def draw(self, random: Generator) -> Sample:
+        around, tube = on_sphere(random, self.n, 1), 0.3 * on_sphere(random, self.n, 1)
+        torus = np.column_stack([around * (1 + tube[:, :1]), tube[:, 1]])
+        circle = np.column_stack([1 + around[:, 0], np.zeros(self.n), around[:, 1]])
+        return union({"torus": (torus, 2), "circle": (circle, 1)}, np.arange(self.n) % 2)

@@ -1,0 +1,93 @@
+"""What every generated dataset shares: its size, rotation into a larger space, and noise."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from lidbench import InputError, Sample, require_memory
+
+Array = NDArray[Any]
+
+WORKING_COPIES = 4  # of the points, while they are rotated, made noisy and sent to a cell
+
+
+@dataclass(frozen=True)
+class Synthetic(ABC):
+    """A dataset with a known LID.
+
+    `n` is the number of points. `ambient` rotates them at random into that many coordinates, and `noise` adds
+    Gaussian noise with that standard deviation to every coordinate. Neither changes the true LID.
+    """
+
+    n: int = 1000
+    ambient: int | None = None
+    noise: float = 0.0
+
+    @property
+    @abstractmethod
+    def width(self) -> int:
+        """How many coordinates `draw` returns."""
+
+    @abstractmethod
+    def draw(self, random: Generator) -> Sample:
+        """The clean points in their own coordinates."""
+
+    def __post_init__(self) -> None:
+        if self.n < 1 or self.noise < 0 or getattr(self, "dim", 1) <= 0:
+            raise InputError("n and dim must be above 0, and noise cannot be negative.")
+        if self.ambient is not None and self.ambient < self.width:
+            raise InputError(f"ambient must be at least {self.width} for this dataset, not {self.ambient}.")
+        columns = self.ambient or self.width
+        size = 8 * WORKING_COPIES * columns * max(self.n, self.width if self.ambient else 0)
+        require_memory(size, f"A sample of {self.n:,} × {columns:,}", "Lower n, dim or ambient.")
+
+    def sample(self, seed: int) -> Sample:
+        random = np.random.default_rng(seed)
+        sample = self.draw(random)
+        points, queries = sample.points, sample.queries
+        if self.ambient is not None and self.ambient > self.width:
+            frame = random_frame(random, self.width, self.ambient)
+            points, queries = points @ frame, None if queries is None else queries @ frame
+            sample = replace(sample, image_shape=None)
+        if self.noise:
+            points = points + random.normal(scale=self.noise, size=points.shape)
+        return replace(sample, points=points, queries=queries)
+
+
+def manifold(points: Array, dim: float, labels: Array | None = None) -> Sample:
+    """A sample whose LID is the same everywhere."""
+    return Sample(points, np.full(len(points), float(dim)), labels)
+
+
+def union(parts: dict[str, tuple[Array, float]], part: Array) -> Sample:
+    """Take row i from the part numbered `part[i]`. Each part is given by its name, n points and its LID."""
+    points = np.empty_like(next(iter(parts.values()))[0])
+    for index, (candidates, _) in enumerate(parts.values()):
+        points[part == index] = candidates[part == index]
+    return Sample(points, np.array([float(dim) for _, dim in parts.values()])[part], np.array(list(parts))[part])
+
+
+def random_frame(random: Generator, rows: int, columns: int) -> Array:
+    """Orthonormal rows, uniformly distributed."""
+    frame, triangle = np.linalg.qr(random.normal(size=(columns, rows)))
+    return np.asarray((frame * np.sign(np.diag(triangle))).T)
+
+
+def normalise(vectors: Array) -> Array:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
+def on_sphere(random: Generator, n: int, dim: int) -> Array:
+    return normalise(random.normal(size=(n, dim + 1)))
+
+
+def parse_dims(text: str) -> list[int]:
+    """Read a list of dimensions written as 2-4-8."""
+    words = str(text).split("-")
+    if not all(word.isdigit() and int(word) > 0 for word in words):
+        raise InputError(f"dims must be whole numbers from 1 joined by dashes, as in 2-4-8, not {text!r}.")
+    return [int(word) for word in words]

@@ -1,0 +1,21 @@
+"""Benchmark estimators of local intrinsic dimension. This module is the public API."""
+
+from lidbench.api import dataset, estimator, run
+from lidbench.contracts import DatasetEntry, EstimatorEntry, Sample
+from lidbench.errors import InputError, Unsupported
+from lidbench.hookspecs import hookimpl
+from lidbench.machine import require_memory, threads
+
+__all__ = [
+    "DatasetEntry",
+    "EstimatorEntry",
+    "InputError",
+    "Sample",
+    "Unsupported",
+    "dataset",
+    "estimator",
+    "hookimpl",
+    "require_memory",
+    "run",
+    "threads",
+]

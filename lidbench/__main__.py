@@ -1,0 +1,7 @@
+"""`python -m lidbench`."""
+
+import sys
+
+from lidbench.cli import main
+
+sys.exit(main())

@@ -1,0 +1,82 @@
+"""The Python interface. Each function imports what it needs, so that `import lidbench` stays quick."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lidbench.component import Component
+from lidbench.contracts import Dataset
+from lidbench.errors import InputError
+from lidbench.registry import Registry, Selection
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    import pandas as pd
+
+Plugins = str | Path | Iterable[str | Path]
+
+
+def estimator(selector: str, plugins: Plugins = ()) -> Any:
+    """A new, unfitted estimator, such as `estimator("mle:k=20")`."""
+    return _only(_registry(plugins).select_estimators(selector)).recipe.build()
+
+
+def dataset(selector: str, plugins: Plugins = ()) -> Dataset:
+    """A dataset, such as `dataset("sphere:dim=7:n=1000")`."""
+    built: Dataset = _only(_registry(plugins).select_datasets(selector)).recipe.build()
+    return built
+
+
+def run(
+    estimators: Selection | None = None,
+    datasets: Selection | None = None,
+    seeds: int | Iterable[int] | None = None,
+    *,
+    suite: str | Path | None = None,
+    out: str | Path = "results",
+    plugins: Plugins = (),
+    jobs: int | None = None,
+    threads: int = 1,
+    timeout: float = 3600,
+    memory: float | None = None,
+    device: str = "auto",
+    force: bool = False,
+    shard: str = "1/1",
+    executor: Executor | None = None,
+) -> pd.DataFrame:
+    """Run what the store lacks of a grid, and return one record per estimator and dataset.
+
+    The arguments are those of `lidbench run`. Besides selectors, `estimators` and `datasets` may hold your
+    own classes, functions and entries, and `seeds` may list the seeds. Cells go to `executor` if one is
+    given. A failed cell raises nothing: it is counted in `failed`, and its reason is in `reasons`.
+    """
+    from lidbench.report.records import records
+    from lidbench.report.results import Results
+    from lidbench.report.scores import score
+    from lidbench.runner.execute import Execution
+    from lidbench.runner.grid import Grid, Limits
+    from lidbench.store import Store
+
+    limits = Limits(jobs, threads, timeout, memory, device)
+    grid = Grid.plan(_registry(plugins), estimators, datasets, suite, seeds, shard)
+    labels = [",".join(one.label for one in chosen) for chosen in (grid.estimators, grid.datasets)]
+    command = f"lidbench.run(estimators={labels[0]!r}, datasets={labels[1]!r}, seeds={list(grid.seeds)})"
+    execution = Execution(grid, Store(out), limits, command, force)
+    return records(score(Results.of_run(execution.record, execution.run(executor))))
+
+
+def _registry(plugins: Plugins) -> Registry:
+    registry = Registry([plugins] if isinstance(plugins, str | Path) else plugins)
+    for problem in registry.problems:
+        warnings.warn(problem, stacklevel=3)
+    return registry
+
+
+def _only(components: list[Component]) -> Component:
+    if len(components) > 1:
+        raise InputError(f"Name one, not {len(components)}: {', '.join(c.label for c in components)}.")
+    return components[0]

@@ -1,0 +1,57 @@
+"""The `lidbench` command.
+
+Each subcommand is a module with `configure(parser)` and `main(arguments)`. It imports heavy libraries inside
+`main`, so that `--help` and `list` answer at once.
+"""
+
+import argparse
+import os
+import shlex
+import sys
+from collections.abc import Sequence
+
+from lidbench.cli import describe, estimate, leaderboard, listing, plot, report, run
+from lidbench.cli.common import notice
+from lidbench.errors import InputError
+
+COMMANDS = {
+    "run": run,
+    "report": report,
+    "plot": plot,
+    "leaderboard": leaderboard,
+    "estimate": estimate,
+    "list": listing,
+    "describe": describe,
+}
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="lidbench", description="Benchmark estimators of local intrinsic dimension (LID)."
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, module in COMMANDS.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command.set_defaults(main=module.main)
+        module.configure(command)
+    return parser
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """Run a command. The exit status is 0 when done, 1 if a cell failed, and 2 for a wrong call or input."""
+    words = sys.argv[1:] if words is None else words
+    try:
+        arguments = build_parser().parse_args(words)
+        arguments.command = shlex.join(["lidbench", *words])
+        status: int = arguments.main(arguments)
+        sys.stdout.flush()
+    except InputError as error:
+        notice(f"lidbench: {error}")
+        return 2
+    except KeyboardInterrupt:
+        notice("Interrupted.")
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return status

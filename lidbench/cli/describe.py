@@ -1,0 +1,61 @@
+"""Show what an estimator, a dataset or a suite is, and its parameters."""
+
+import argparse
+import inspect
+
+from lidbench import parameters
+from lidbench.cli.common import add_plugin_option, load_registry
+from lidbench.component import load_target
+from lidbench.contracts import Entry
+from lidbench.errors import unknown
+from lidbench.suite import Suite
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="a name that `lidbench list` shows")
+    add_plugin_option(parser)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    registry = load_registry(arguments)
+    name = arguments.name.partition(":")[0]
+    pages = [
+        _entry_page(catalogue[name].value, f"{catalogue.kind} from {catalogue[name].origin}")
+        for catalogue in (registry.estimators, registry.datasets)
+        if name in catalogue
+    ]
+    if name in registry.suites:
+        pages.append(_suite_page(Suite.read(registry.suites[name].value)))
+    if not pages:
+        raise unknown(
+            "name", name, [*registry.estimators.claims, *registry.datasets.claims, *registry.suites.claims]
+        )
+    print("\n\n".join(pages))
+    return 0
+
+
+def settings(entry: Entry) -> dict[str, str]:
+    """Each parameter's default, as a selector would write it."""
+    target = load_target(entry)
+    values = dict.fromkeys(parameters.accepted(target), "(required)") | parameters.defaults(target)
+    return {
+        key: str(value).lower() if isinstance(value, bool | None) else str(value)
+        for key, value in (values | dict(entry.parameters)).items()
+    }
+
+
+def _entry_page(entry: Entry, origin: str) -> str:
+    defaults = "".join(f"\n  {key}={value}" for key, value in settings(entry).items())
+    parts = [
+        f"{', '.join([entry.name, *entry.aliases])} ({origin})\n{entry.summary}".strip(),
+        inspect.getdoc(load_target(entry)),
+        entry.citation and f"Source: {entry.citation}",
+        defaults and f"Parameters:{defaults}",
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _suite_page(suite: Suite) -> str:
+    lines = [f"{suite.name} (suite)", suite.description, f"\nEstimators: {', '.join(suite.estimators)}"]
+    lines += [f"Seeds: {suite.seeds}"] if suite.seeds else []
+    return "\n".join([*lines, "Datasets:", *(f"  {dataset}" for dataset in suite.datasets)])

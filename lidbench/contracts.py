@@ -1,0 +1,94 @@
+"""What a plugin provides: estimators, datasets, and the entries that name them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol, Self
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One draw of a dataset.
+
+    Attributes:
+        points: The data, of shape (n, D).
+        lid: The true LID of each point, or None where it is unknown.
+        labels: The part or class of each point, or None.
+        queries: Where to estimate, of shape (m, D). By default, up to 1,000 rows of `points`.
+        query_lid: The true LID of each of `queries`.
+        image_shape: (H, W) or (H, W, C) where each row is a flattened image.
+    """
+
+    points: NDArray[Any]
+    lid: NDArray[Any] | None = None
+    labels: NDArray[Any] | None = None
+    queries: NDArray[Any] | None = None
+    query_lid: NDArray[Any] | None = None
+    image_shape: tuple[int, ...] | None = None
+
+
+class Estimator(Protocol):
+    """Settings in the constructor, `fit` on the data, `predict` one LID per query row.
+
+    The runner also uses these where they exist: the settings `random_state` and `device`; a method
+    `check_settings()`, called before anything runs; `predict(Q, details=True)`, which returns a dict of
+    arrays to store, with the estimates under "lid"; and `takes_images = True`, which asks for images
+    unflattened.
+    """
+
+    def fit(self, X: Any) -> Self: ...
+
+    def predict(self, Q: Any) -> NDArray[Any]: ...
+
+
+class Dataset(Protocol):
+    """A frozen dataclass of parameters, whose sample depends on them and the seed alone."""
+
+    def sample(self, seed: int) -> Sample: ...
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A name under which a plugin offers something.
+
+    Attributes:
+        name: What users type.
+        target: A class, a plain function, or "module:Name" to import it only when it is used.
+        summary: One line for `lidbench list`.
+        parameters: Preset parameters, which a selector may override.
+        aliases: Other names for the same thing.
+        citation: Where the method or data comes from.
+        check_parameters: Parameters that make it quick, for `lidbench check`.
+    """
+
+    name: str
+    target: Callable[..., Any] | str
+    summary: str = ""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    aliases: Sequence[str] = ()
+    citation: str = ""
+    check_parameters: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class EstimatorEntry(Entry):
+    """An estimator's entry.
+
+    Attributes:
+        pointwise: False for an estimator that gives one value for the whole dataset.
+        family: The group that the leaderboard filters by.
+        tuned_on: The suites that its defaults were tuned on, which the leaderboard discloses.
+    """
+
+    pointwise: bool = True
+    family: str = "other"
+    tuned_on: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class DatasetEntry(Entry):
+    """A dataset's entry."""

@@ -1,0 +1,84 @@
+"""Turn a selector's text into the typed parameters that its target takes."""
+
+import inspect
+import math
+import re
+import types
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal, Union, get_args, get_origin
+
+from lidbench.errors import InputError, unknown
+from lidbench.selector import Selector, unquote
+
+_WORDS = {"true": True, "false": False, "none": None}
+_KINDS = {int: "a whole number", float: "a number", bool: "true or false", type(None): "none"}
+
+
+def accepted(target: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    """A target's named parameters. A plain function's first one is its input, not a setting."""
+    try:
+        signature = inspect.signature(target, eval_str=True)
+    except NameError:  # an annotation that exists only for type checkers
+        signature = inspect.signature(target)
+    parameters = list(signature.parameters.values())[0 if inspect.isclass(target) else 1 :]
+    return {p.name: p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+
+
+def defaults(target: Callable[..., Any]) -> dict[str, Any]:
+    """The values that a target uses where none is given."""
+    return {name: p.default for name, p in accepted(target).items() if p.default is not p.empty}
+
+
+def resolve(selector: Selector, target: Callable[..., Any], presets: Mapping[str, Any]) -> dict[str, Any]:
+    """The entry's presets, overridden by the selector's values. A wrong key or type is refused."""
+    parameters = accepted(target)
+    given = dict(presets)
+    # `ambient=2x` needs `dim`, so it goes last.
+    for key, text in sorted(selector.values.items(), key=lambda item: item[0] == "ambient"):
+        if key not in parameters and key not in presets:
+            raise unknown(f"{selector.name} parameter", key, {*parameters, *presets})
+        dim = (defaults(target) | given).get("dim")
+        if key == "ambient" and isinstance(dim, int) and re.fullmatch(r"\d+(\.\d+)?x", text):
+            text = str(round(float(text[:-1]) * dim))
+        annotation = parameters[key].annotation if key in parameters else Any
+        given[key] = _convert(text, annotation, f"{selector.label}: {key}")
+    for name, parameter in parameters.items():
+        if parameter.default is parameter.empty and name not in given:
+            raise InputError(f"{selector.name} needs a value for {name}: write {selector.name}:{name}=VALUE.")
+    return given
+
+
+def _convert(text: str, annotation: Any, where: str) -> Any:
+    quoted = unquote(text)
+    value = _literal(text) if quoted is None else quoted
+    text = text if quoted is None else quoted
+    options = get_args(annotation) if get_origin(annotation) in (Union, types.UnionType) else (annotation,)
+    choices = [choice for option in options if get_origin(option) is Literal for choice in get_args(option)]
+    if value in choices or (type(value) in options and not isinstance(value, str)):
+        return value
+    if type(value) in (int, float) and float in options:
+        return float(value)
+    if type(value) is float and value.is_integer() and int in options:
+        return int(value)
+    if bool in options and value in (0, 1):
+        return bool(value)
+    if Path in options:
+        return Path(text).expanduser()
+    if str in options:
+        return text
+    if any(option not in _KINDS and get_origin(option) is not Literal for option in options):
+        return value
+    if choices:
+        raise unknown(f"value for {where}", text, map(str, choices))
+    raise InputError(f"{where} must be {' or '.join(_KINDS[option] for option in options)}, not {text!r}.")
+
+
+def _literal(text: str) -> Any:
+    with suppress(ValueError):
+        return int(text)
+    with suppress(ValueError):
+        if math.isfinite(number := float(text)):
+            return int(number) if number.is_integer() and "." not in text else number
+    return _WORDS.get(text.lower(), text)

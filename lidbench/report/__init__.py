@@ -1,0 +1,1 @@
+"""Turn stored cells into tables, figures and the leaderboard. Reports read the store alone."""

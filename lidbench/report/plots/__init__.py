@@ -1,0 +1,1 @@
+"""Figures. Each function takes scores or cells, and returns a matplotlib figure."""

@@ -1,0 +1,50 @@
+"""Import modules from source text held in memory.
+
+A plugin file is never imported from cached bytecode, which misses an edit made within the same second, and
+a cell runs the very text that its key was computed from, on a worker that need not have the file.
+"""
+
+import importlib.abc
+import importlib.util
+import marshal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import ModuleType
+from typing import Self
+
+
+@dataclass(frozen=True)
+class Source(importlib.abc.Loader):
+    """A module's compiled text, which is also its loader."""
+
+    path: Path
+    code: bytes
+
+    @classmethod
+    def of(cls, path: Path, text: bytes) -> Self:
+        return cls(path, marshal.dumps(compile(text, path, "exec", dont_inherit=True)))
+
+    def spec(self, name: str) -> ModuleSpec:
+        folders = [str(self.path.parent)] if self.path.name == "__init__.py" else None
+        spec = importlib.util.spec_from_file_location(
+            name, self.path, loader=self, submodule_search_locations=folders
+        )
+        assert spec is not None
+        return spec
+
+    def exec_module(self, module: ModuleType) -> None:
+        exec(marshal.loads(self.code), module.__dict__)
+
+
+@dataclass(frozen=True)
+class SourceFinder(importlib.abc.MetaPathFinder):
+    """Serves the given modules ahead of whatever is on disk."""
+
+    sources: Mapping[str, Source]
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        return self.sources[fullname].spec(fullname) if fullname in self.sources else None

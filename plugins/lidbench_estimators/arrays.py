@@ -1,0 +1,50 @@
+"""Array types, and work on arrays in blocks."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+import lidbench
+
+FloatArray = NDArray[np.floating[Any]]
+IntArray = NDArray[np.intp]
+T = TypeVar("T")
+
+CACHED_NUMBERS = 1 << 17  # a block of this many numbers stays in the processor's cache
+
+
+def blocks(count: int, width: int, numbers: int = CACHED_NUMBERS) -> list[slice]:
+    """Cut `count` rows of `width` numbers into blocks of about `numbers` numbers."""
+    size = max(numbers // max(width, 1), 1)
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def in_parallel(function: Callable[[slice], T], parts: Sequence[slice]) -> list[T]:
+    """Apply a function to each block, on as many threads as the estimator may use."""
+    workers = min(lidbench.threads(), len(parts) // 4)
+    if workers < 2:
+        return [function(part) for part in parts]
+    with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(workers) as pool:
+        return list(pool.map(function, parts))
+
+
+def some_rows(count: int, most: int) -> IntArray:
+    """All row numbers or, if there are too many, a fixed random choice of them, in order."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(count).choice(count, most, replace=False))
+
+
+def squared_norms(vectors: FloatArray) -> FloatArray:
+    norms: FloatArray = np.vecdot(vectors, vectors)
+    return norms
+
+
+def slope(x: FloatArray, y: FloatArray) -> FloatArray:
+    """The least-squares slope of y on x, along y's last axis."""
+    centred = x - x.mean()
+    return np.asarray(y @ centred / (centred @ centred))

@@ -1,0 +1,81 @@
+"""Find rows that are equal, or equal but for rounding, without comparing all pairs.
+
+Rows are projected on a few random directions, which roughly keeps their distances. Two rows are copies if
+their projections differ by no more than float32 rounding, and by far less than the usual gap between rows.
+"""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from lidbench_estimators.arrays import FloatArray, IntArray, blocks, some_rows, squared_norms
+
+DIRECTIONS = 6  # more would keep distances better, and slow the tree
+ROUNDING = 2.0**-21  # float32's last bit, with room for the projection to stretch it
+SHARE_OF_SPACING = 1e-3  # above this, a difference is detail that float64 data really holds
+
+
+class Copies:
+    """Groups the rows of an array.
+
+    Attributes:
+        first: The first row of each group, in order.
+        group: Each row's group.
+    """
+
+    def __init__(self, array: FloatArray, centre: FloatArray, scale: float) -> None:
+        self._centre, self._scale = centre, scale
+        self._directions = np.random.default_rng(0).normal(size=(len(centre), DIRECTIONS)) / DIRECTIONS**0.5
+        sketch, rounding = self._project(array)
+        # Equal rows go first, since a tree cannot split them.
+        _, distinct, group = np.unique(sketch[:, 0], return_index=True, return_inverse=True)
+        sketch = sketch[distinct]
+        self._tree = KDTree(sketch, balanced_tree=False, compact_nodes=False)
+        tenth = self._tree.query(sketch[some_rows(len(sketch), 32)], [min(11, len(sketch))])[0]
+        self._limit = SHARE_OF_SPACING * float(np.median(tenth))
+        merged = self._link(sketch, self._tolerance(sketch, rounding[distinct]))
+        _, first, group = np.unique(merged[group], return_index=True, return_inverse=True)
+        self.first: IntArray = np.sort(first)
+        self.group: IntArray = np.searchsorted(self.first, first)[group]
+        self._tree_groups = self.group[distinct]
+
+    def find(self, array: FloatArray) -> IntArray:
+        """The group that each row is a copy of, or -1."""
+        sketch, rounding = self._project(array)
+        tolerance = self._tolerance(sketch, rounding)
+        distance, nearest = self._tree.query(sketch, distance_upper_bound=2 * tolerance.max(initial=0))
+        return np.where(distance <= tolerance, self._tree_groups.take(nearest, mode="clip"), -1)
+
+    def _project(self, array: FloatArray) -> tuple[FloatArray, FloatArray]:
+        sketch, rounding = np.empty((len(array), DIRECTIONS)), np.empty(len(array))
+        for block in blocks(*array.shape):
+            rows = np.divide(array[block], self._scale, dtype=float)
+            rounding[block] = ROUNDING * np.sqrt(squared_norms(rows))
+            rows -= self._centre / self._scale
+            sketch[block] = rows @ self._directions
+        return sketch, rounding
+
+    def _tolerance(self, sketch: FloatArray, rounding: FloatArray) -> FloatArray:
+        # The projection has rounding of its own, which can differ between equal rows.
+        return np.minimum(rounding, self._limit) + 1e-14 * np.sqrt(squared_norms(sketch)) + 1e-150
+
+    def _link(self, sketch: FloatArray, tolerance: FloatArray) -> IntArray:
+        """Number the groups of rows that are within tolerance. The sketch is sorted by its first column."""
+        gaps = np.diff(sketch[:, 0], prepend=-np.inf, append=np.inf)
+        suspects = np.flatnonzero(np.minimum(gaps[:-1], gaps[1:]) <= tolerance)
+        labels = np.arange(len(sketch))
+        while len(suspects) > 1:
+            tree = KDTree(sketch[suspects])
+            distance, nearest = tree.query(sketch[suspects], [2], distance_upper_bound=2 * tolerance.max())
+            close = distance[:, 0] <= tolerance[suspects]
+            if not close.any():
+                break
+            edges = (suspects[close], suspects[nearest[close, 0]])
+            graph = coo_array((np.ones(close.sum()), edges), shape=(len(sketch), len(sketch)))
+            _, first, component = np.unique(
+                connected_components(graph)[1], return_index=True, return_inverse=True
+            )
+            labels = first[component][labels]
+            suspects = np.unique(labels[suspects])  # a group's first row stands for it in the next round
+        return labels

@@ -1,0 +1,1 @@
+"""What LIDL and the denoiser estimators share: frames, the training loop, spectra and saving."""

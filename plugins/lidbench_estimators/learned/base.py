@@ -1,0 +1,168 @@
+"""An estimator that learns a network for each part of the data, and can be saved and loaded."""
+
+import json
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Generic, Self, TypeVar
+
+import numpy as np
+import safetensors.numpy
+import torch
+from tqdm import tqdm
+
+from lidbench import InputError
+from lidbench.files import atomic
+from lidbench_estimators.arrays import FloatArray, IntArray, blocks, some_rows
+from lidbench_estimators.base import Details, Estimator, at_least
+from lidbench_estimators.device import Device, choose_device
+from lidbench_estimators.learned import parts
+from lidbench_estimators.learned.frame import Frame
+from lidbench_estimators.learned.training import Network, tuned_torch
+from lidbench_estimators.prepare import Layout, Points, Queries
+from lidbench_estimators.spread import without_outliers
+
+N = TypeVar("N", bound=Network)
+
+MOST_NUMBERS = 50_000_000  # training sees too few batches to gain from more data than this, or more rows
+MOST_ROWS = 60_000
+LANDMARKS = 4000  # the rows that are split into parts; every other row goes with its nearest
+QUERY_BLOCK = 250
+FILE_FORMAT = "lidbench-estimator-1"
+
+
+@dataclass(frozen=True, eq=False)
+class Part(Generic[N]):
+    """A network in its frame. `notes` holds whatever else the estimator learned of this part."""
+
+    frame: Frame
+    network: N
+    notes: dict[str, Any]
+
+
+@dataclass(eq=False, kw_only=True)
+class LearnedEstimator(Estimator, Generic[N]):
+    """A subclass says how to build and fit the network of one part, and how to read it."""
+
+    steps: int | None = None
+    learning_rate: float = 1e-2
+    random_state: int = 0
+    device: Device = "auto"
+
+    def check_settings(self) -> None:
+        at_least(1, steps=self.steps)
+        at_least(0, learning_rate=self.learning_rate, random_state=self.random_state)
+
+    def rows_needed(self) -> int:
+        return 30
+
+    def split(self, landmarks: FloatArray) -> IntArray:
+        return parts.split(landmarks)
+
+    def frame(self, values: FloatArray) -> Frame:
+        return Frame.of(values)
+
+    @abstractmethod
+    def build(self, frame: Frame) -> N:
+        """An untrained network."""
+
+    @abstractmethod
+    def fit_part(self, part: Part[N], values: FloatArray, share: float) -> None:
+        """Train on rows in the part's frame, which are that share of the data, and fill in its notes."""
+
+    @abstractmethod
+    def read_part(self, part: Part[N], values: FloatArray) -> Details:
+        """Estimate at rows in the part's frame."""
+
+    def learn(self, points: Points) -> None:
+        self.device_ = choose_device(self.device)
+        self.layout_, self.centre_, self.scale_ = points.layout, points.centre, points.scale
+        most = min(MOST_ROWS, max(MOST_NUMBERS // points.width, 1000))
+        values = points.standardise(points.some(most).values)
+        self.landmarks_ = values[some_rows(len(values), LANDMARKS)]
+        self.landmark_parts_ = self.split(self.landmarks_)
+        if not self.landmark_parts_.any():
+            self.landmarks_, self.landmark_parts_ = np.zeros((1, points.width)), np.zeros(1, np.intp)
+        self.parts_: list[Part[N]] = []
+        with torch.random.fork_rng(devices=[] if self.device_ == "cpu" else [self.device_]):
+            for _, rows in self._by_part(values):
+                torch.manual_seed(self.random_state)
+                bulk = without_outliers(values[rows])
+                frame = self.frame(bulk)
+                part = Part(frame, self.build(frame).to(self.device_), {})
+                with tuned_torch(part.network):
+                    self.fit_part(part, frame(bulk), len(rows) / len(values))
+                self.parts_.append(part)
+
+    def locate(self, Q: Any) -> Queries:
+        values = self.layout_.read(Q)
+        return Queries(values, np.full(len(values), -1))
+
+    def query(self, queries: Queries) -> Details:
+        # Sorted distinct rows give each query the same batch, and so the same rounding, in any order.
+        rows = np.ascontiguousarray(queries.values).view(f"V{queries.values[0].nbytes}")[:, 0]
+        _, distinct, copies = np.unique(rows, return_index=True, return_inverse=True)
+        answer: Details = {}
+        for block in tqdm(blocks(len(distinct), 1, QUERY_BLOCK), "Estimating", leave=False, delay=2, disable=None):
+            values = (queries.values[distinct[block]].astype(float) - self.centre_) / self.scale_
+            for index, own in self._by_part(values):
+                part = self.parts_[index]
+                with tuned_torch(part.network):
+                    found = self.read_part(part, part.frame(values[own]))
+                for name, array in found.items():
+                    if name.startswith("axis_"):
+                        answer[name] = array
+                    else:
+                        answer.setdefault(name, np.empty((len(distinct), *array.shape[1:])))[block][own] = array
+        return {name: array if name.startswith("axis_") else array[copies] for name, array in answer.items()}
+
+    def _by_part(self, values: FloatArray) -> Iterator[tuple[int, IntArray]]:
+        owner = self.landmark_parts_[parts.closest(values, self.landmarks_)[:, 0]]
+        return ((index, np.flatnonzero(owner == index)) for index in np.unique(owner))
+
+    def save(self, path: str | Path) -> None:
+        """Write the fitted estimator as a safetensors file. It holds a sample of the fitted rows."""
+        if not self.__sklearn_is_fitted__():
+            raise InputError("Fit the estimator before saving it.")
+        arrays = {"centre": self.centre_, "landmarks": self.landmarks_, "landmark_parts": self.landmark_parts_}
+        for index, part in enumerate(self.parts_):
+            weights = {name: tensor.cpu().numpy() for name, tensor in part.network.state_dict().items()}
+            for group, content in (("frame", vars(part.frame)), ("network", weights), ("notes", part.notes)):
+                arrays |= {f"{index}/{group}/{name}": array for name, array in content.items()}
+        described = {"settings": self.get_params(), "layout": asdict(self.layout_), "scale": self.scale_}
+        metadata = {"format": FILE_FORMAT, "class": type(self).__name__, "described": json.dumps(described)}
+        with atomic(Path(path)) as file:
+            file.write(safetensors.numpy.save({k: np.array(v, order="C") for k, v in arrays.items()}, metadata))
+
+    def load(self, path: str | Path) -> Self:
+        """Become the estimator that `save` wrote, on this one's device. Nothing is unpickled."""
+        try:
+            with safetensors.safe_open(path, "numpy") as file:
+                metadata, arrays = file.metadata() or {}, {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        except (OSError, safetensors.SafetensorError) as error:
+            raise InputError(f"Cannot read a saved estimator from {path}: {error}") from error
+        if (metadata.get("format"), metadata.get("class")) != (FILE_FORMAT, type(self).__name__):
+            raise InputError(f"{path} holds {metadata.get('class', 'no estimator')}, not {type(self).__name__}.")
+        described = json.loads(metadata["described"])
+        self.set_params(**described["settings"] | {"device": self.device})
+        self.device_ = choose_device(self.device)
+        self.layout_ = Layout(**{name: tuple(value) for name, value in described["layout"].items()})
+        self.centre_, self.scale_ = arrays["centre"], described["scale"]
+        self.landmarks_, self.landmark_parts_ = arrays["landmarks"], arrays["landmark_parts"]
+        self.parts_ = [self._restore(arrays, index) for index in range(self.landmark_parts_.max() + 1)]
+        self.n_features_in_ = len(self.centre_)
+        return self
+
+    def _restore(self, arrays: dict[str, Any], index: int) -> Part[N]:
+        def group(name: str) -> dict[str, Any]:
+            prefix = f"{index}/{name}/"
+            return {key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)}
+
+        frame, weights = Frame(**group("frame")), {k: torch.tensor(v) for k, v in group("network").items()}
+        with torch.random.fork_rng(devices=[]):
+            network = self.build(frame)
+        for name, buffer in network.named_buffers():
+            buffer.resize_(weights[name].shape)  # a mixture's size is known only once it is fitted
+        network.load_state_dict(weights)
+        return Part(frame, network.requires_grad_(False).eval().to(self.device_), group("notes"))

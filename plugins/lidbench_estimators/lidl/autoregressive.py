@@ -1,0 +1,105 @@
+"""Autoregressive flows conditioned on δ: one flow serves every noise scale."""
+
+import math
+from typing import Literal
+
+import torch
+from nflows import transforms
+from nflows.transforms.autoregressive import AutoregressiveTransform
+from nflows.transforms.splines import unconstrained_rational_quadratic_spline
+from torch import Tensor, nn
+from torch.nn import functional
+
+from lidbench_estimators.lidl.density import Density
+
+MOST_LEARNED_AXES = 128  # thinner axes than these stay Gaussian
+LAYERS = 2
+COMPONENTS = 4
+BINS = 6
+SPLINE_BOUND = 3.0
+UNIT_DERIVATIVE = math.log(math.expm1(1 - 1e-3))  # what nflows maps to a derivative of 1
+
+
+class _Masked(nn.Linear):
+    """A linear layer whose outputs see only the inputs of no higher degree."""
+
+    mask: Tensor
+
+    def __init__(self, in_degrees: Tensor, out_degrees: Tensor) -> None:
+        super().__init__(len(in_degrees), len(out_degrees))
+        self.register_buffer("mask", (out_degrees[:, None] >= in_degrees).float())
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return functional.linear(inputs, self.weight * self.mask, self.bias)
+
+
+class Conditioner(nn.Module):
+    """A gated masked network that gives `count` numbers per axis, from log δ and the axes before it.
+
+    nflows' own never lets the context reach the first axis, and does not start at zero.
+    """
+
+    def __init__(self, axes: int, count: int) -> None:
+        super().__init__()
+        hidden = torch.arange(min(max(4 * axes, 32), 160)) % axes
+        self.first = _Masked(torch.arange(axes + 1), hidden)
+        self.gate = _Masked(hidden, hidden.repeat(2))
+        self.mix = _Masked(hidden, hidden)
+        self.last = _Masked(hidden, torch.arange(axes).repeat(count))
+        nn.init.zeros_(self.last.weight)
+        nn.init.zeros_(self.last.bias)
+        self.first.weight.data *= 2  # a few inputs are all that most units see
+
+    def forward(self, inputs: Tensor, context: Tensor) -> Tensor:
+        hidden = self.first(torch.cat([context, inputs], dim=1))
+        switch, value = self.gate(hidden).chunk(2, dim=1)
+        outputs: Tensor = self.last(hidden + self.mix(functional.silu(switch) * value))
+        return outputs.view(len(inputs), -1, inputs.shape[1])
+
+
+class Layer(AutoregressiveTransform):  # type: ignore[misc]
+    """Shift and scale each axis and, in a spline flow, bend it too. It starts as the identity."""
+
+    def __init__(self, axes: int, spline: bool) -> None:
+        super().__init__(Conditioner(axes, 2 + spline * (3 * BINS - 1)))
+        self.spline = spline
+
+    def _elementwise_forward(self, inputs: Tensor, numbers: Tensor) -> tuple[Tensor, Tensor]:
+        shift, log_scale = (numbers[:, :2] if self.spline else numbers).unbind(1)
+        log_scale = 3 * torch.tanh(log_scale / 3)
+        outputs = (inputs - shift) * log_scale.exp()
+        if self.spline:
+            widths, heights, derivatives = (numbers[:, 2:].mT / 4).split(BINS, dim=2)
+            outputs, log_slope = unconstrained_rational_quadratic_spline(
+                outputs, widths, heights, derivatives + UNIT_DERIVATIVE, tail_bound=SPLINE_BOUND
+            )
+            log_scale = log_scale + log_slope
+        return outputs, log_scale.sum(1)
+
+
+class AutoregressiveFlow(Density):
+    """The exact whitening (Σ + δ²I)^−½, then autoregressive layers, on an autoregressive mixture."""
+
+    variances: Tensor
+
+    def __init__(self, variances: Tensor, kind: Literal["maf", "nsf"]) -> None:
+        super().__init__(min(len(variances), MOST_LEARNED_AXES))
+        self.register_buffer("variances", variances[: self.axes])
+        steps = [(Layer(self.axes, kind == "nsf"), transforms.ReversePermutation(self.axes)) for _ in range(LAYERS)]
+        self.transform = transforms.CompositeTransform([transform for step in steps for transform in step])
+        self.base = Conditioner(self.axes, 3 * COMPONENTS)
+        # Components that start alike would stay alike.
+        self.base.last.bias.data.view(3, COMPONENTS, -1)[1] = torch.linspace(-0.5, 0.5, COMPONENTS)[:, None]
+
+    def log_density(self, values: Tensor, delta: Tensor) -> Tensor:
+        blurred, context = self.variances + delta**2, (6 * delta).log()
+        white = values * blurred.rsqrt()
+        constant = -0.5 * (2 * math.pi * blurred).log().sum(1)
+        if not self.training and not self.trained:
+            return constant - 0.5 * white.square().sum(1)
+        noise, log_determinant = self.transform(white, context)
+        logits, means, log_scales = self.base(noise, context).view(len(noise), 3, COMPONENTS, -1).unbind(1)
+        log_scales = 5 * torch.tanh(log_scales / 5)
+        terms = logits.log_softmax(1) + log_scales - 0.5 * ((noise[:, None] - means) * log_scales.exp()).square()
+        log_density: Tensor = constant + log_determinant + terms.logsumexp(1).sum(1)
+        return log_density

@@ -1,0 +1,44 @@
+"""LIDL on the tuned autoregressive flows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from lidbench_estimators.arrays import FloatArray
+from lidbench_estimators.learned.frame import Frame
+from lidbench_estimators.learned.training import Schedule, train
+from lidbench_estimators.lidl.autoregressive import AutoregressiveFlow
+from lidbench_estimators.lidl.density import Density
+from lidbench_estimators.lidl.estimator import LIDL
+
+FEWEST_STEPS, MOST_STEPS = 900, 1400  # between these, a step for every other row
+BATCH = 256
+
+
+@dataclass(eq=False, kw_only=True)
+class LIDLMAF(LIDL):
+    """LIDL on one masked autoregressive flow for all δ, which starts from the exact Gaussian fit.
+
+    `steps` is the training budget; by default it grows with the data, from 900 to 1,400.
+    """
+
+    learning_rate: float = 1.5e-2
+
+    def build(self, frame: Frame) -> Density:
+        return AutoregressiveFlow(torch.tensor(frame.variances, dtype=torch.float32), "maf")
+
+    def fit_density(self, density: Density, values: FloatArray, share: float) -> None:
+        steps = self.steps or density.affordable(np.clip(len(values) / 2, FEWEST_STEPS, MOST_STEPS), 2 * BATCH)
+        train(density, density.tensor(values), Schedule(steps, self.learning_rate, BATCH, held_out_rows=1024))
+
+
+@dataclass(eq=False, kw_only=True)
+class LIDLNSF(LIDLMAF):
+    """LIDL on one rational-quadratic spline flow for all δ, which starts from the exact Gaussian fit.
+
+    `steps` is the training budget; by default it grows with the data, from 900 to 1,400.
+    """
+
+    def build(self, frame: Frame) -> Density:
+        return AutoregressiveFlow(torch.tensor(frame.variances, dtype=torch.float32), "nsf")
