@@ -56,6 +56,8 @@ def _convert(text: str, annotation: Any, where: str) -> Any:
     text = text if quoted is None else quoted
     options = get_args(annotation) if get_origin(annotation) in (Union, types.UnionType) else (annotation,)
     choices = [choice for option in options if get_origin(option) is Literal for choice in get_args(option)]
+    if text in choices:
+        return text
     if value in choices or (type(value) in options and not isinstance(value, str)):
         return value
     if type(value) in (int, float) and float in options:

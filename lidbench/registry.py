@@ -120,7 +120,9 @@ class Registry:
 
 
 def _entries(results: list[Any], kind: type[E]) -> list[E]:
-    entries: list[Any] = [entry for result in results for entry in ([result] if isinstance(result, Entry) else result)]
+    entries: list[Any] = [
+        entry for result in results for entry in ([result] if isinstance(result, Entry) else result)
+    ]
     for entry in entries:
         if not isinstance(entry, kind):
             raise InputError(f"a hook returned {entry!r} where a lidbench.{kind.__name__} belongs.")

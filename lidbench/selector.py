@@ -61,7 +61,9 @@ def _expand(item: str) -> list[Selector]:
     size = math.prod(len(values) for values in sweeps.values())
     if size > MAX_SWEEP:
         raise InputError(f"The sweep of {name!r} has {size:,} combinations, and the limit is {MAX_SWEEP:,}.")
-    swept = tuple(key for key, values in sweeps.items() if sum(value[0] in "0123456789." for value in values) > 1)
+    swept = tuple(
+        key for key, values in sweeps.items() if sum(value[0] in "0123456789." for value in values) > 1
+    )
     combinations = itertools.product(*sweeps.values())
     return [Selector(name, dict(zip(sweeps, values, strict=True)), swept) for values in combinations]
 

@@ -35,6 +35,15 @@ GENERATED = [
     ("ellipses", "rendered:Ellipses", "Images of one ellipse (d = 5).", ""),
 ]
 
+REAL = [
+    ("digits", "Digits", "scikit-learn's 8×8 digits.", "Alpaydin and Kaynak, from the UCI repository"),
+    ("mnist", "MNIST", "Handwritten digits.", "LeCun, Cortes and Burges"),
+    ("fashion-mnist", "FashionMNIST", "Pictures of clothes.", "Xiao, Rasul and Vollgraf, Zalando Research"),
+    ("celeba", "CelebA", "Faces, from your own copy.", "Liu, Luo, Wang and Tang"),
+    ("images", "ImageFolder", "A folder of PNG or JPEG files.", ""),
+    ("file", "File", "Your own table, array or embeddings.", ""),
+]
+
 MANIFOLDS = {
     "M1_Sphere": "A sphere (d = 10).",
     "M2_Affine_3to5": "A flat box (d = 3).",
@@ -82,7 +91,13 @@ def lidbench_datasets() -> list[lidbench.DatasetEntry]:
         )
         for name, summary in MANIFOLDS.items()
     ]
-    return [*generated, *standard]
+    real = [
+        lidbench.DatasetEntry(
+            name, f"{__name__}.real:{target}", summary, citation=source, check_parameters=small
+        )
+        for name, target, summary, source in REAL
+    ]
+    return [*generated, *standard, *real]
 
 
 @lidbench.hookimpl

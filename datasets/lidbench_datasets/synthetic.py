@@ -68,7 +68,9 @@ def union(parts: dict[str, tuple[Array, float]], part: Array) -> Sample:
     points = np.empty_like(next(iter(parts.values()))[0])
     for index, (candidates, _) in enumerate(parts.values()):
         points[part == index] = candidates[part == index]
-    return Sample(points, np.array([float(dim) for _, dim in parts.values()])[part], np.array(list(parts))[part])
+    return Sample(
+        points, np.array([float(dim) for _, dim in parts.values()])[part], np.array(list(parts))[part]
+    )
 
 
 def random_frame(random: Generator, rows: int, columns: int) -> Array:

@@ -10,7 +10,7 @@ import shlex
 import sys
 from collections.abc import Sequence
 
-from lidbench.cli import describe, estimate, leaderboard, listing, plot, report, run
+from lidbench.cli import check, describe, estimate, leaderboard, listing, odds, plot, report, run
 from lidbench.cli.common import notice
 from lidbench.errors import InputError
 
@@ -22,6 +22,8 @@ COMMANDS = {
     "estimate": estimate,
     "list": listing,
     "describe": describe,
+    "check": check,
+    "odds": odds,
 }
 
 

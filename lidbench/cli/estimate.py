@@ -8,7 +8,14 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lidbench.cli.common import add_device_option, add_format_option, add_plugin_option, figure_path, load_registry, notice
+from lidbench.cli.common import (
+    add_device_option,
+    add_format_option,
+    add_plugin_option,
+    figure_path,
+    load_registry,
+    notice,
+)
 from lidbench.errors import InputError
 from lidbench.report.formats import render
 
@@ -20,11 +27,19 @@ PANEL = "ess,mle,tangent"  # ess goes first, since its search for more neighbour
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help=".npy, .npz, CSV or other text, .xlsx, Parquet, a folder of images, or -")
+    add(
+        "file", metavar="FILE", help=".npy, .npz, CSV or other text, .xlsx, Parquet, a folder of images, or -"
+    )
     add("--estimators", action="append", metavar="E", help=f"default: {PANEL}")
     add("--to", type=Path, metavar="FILE", help="write each row's estimates to a .csv or .parquet file")
     add("--plot", type=figure_path, metavar="FILE", help="draw the evidence in a .png, .svg or .pdf file")
-    add("--columns", type=_names, default=[], metavar="A,B", help="the coordinates, by name or position from 0")
+    add(
+        "--columns",
+        type=_names,
+        default=[],
+        metavar="A,B",
+        help="the coordinates, by name or position from 0",
+    )
     add("--exclude", type=_names, default=[], metavar="A,B", help="columns that are no coordinates")
     add("--id", metavar="COLUMN", help="the column that identifies a row")
     add("--label", metavar="COLUMN", help="the column to group by")
@@ -34,7 +49,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--drop-incomplete", action="store_true", help="leave out rows with a blank or non-numeric cell")
     add("--size", type=int, metavar="PIXELS", help="crop and shrink images to a square of this size")
     add("--query", metavar="FILE", help="estimate at these points instead")
-    add("--sample", type=int, metavar="N", help="estimate at N random rows; all rows stay as their neighbours")
+    add(
+        "--sample", type=int, metavar="N", help="estimate at N random rows; all rows stay as their neighbours"
+    )
     add_device_option(parser)
     add_format_option(parser)
     add_plugin_option(parser)
@@ -68,7 +85,9 @@ def main(arguments: argparse.Namespace) -> int:
     for finding in refusals:
         notice(f"{finding.label} gave no estimate. {finding.reason}")
     if duplicates := max(finding.duplicates for finding in findings):
-        notice(f"Duplicate rows: {duplicates:,}. Each is counted once, and shares the estimate of its original.")
+        notice(
+            f"Duplicate rows: {duplicates:,}. Each is counted once, and shares the estimate of its original."
+        )
 
     remarks = [verdict.verdict(findings), *verdict.noise_remarks(findings)]
     if arguments.format == "table":

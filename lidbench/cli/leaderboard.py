@@ -15,8 +15,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     stored.add_store_options(parser)
     add_format_option(parser)
     parser.add_argument("--to", type=Path, metavar="FILE.html", help="also write a page that works offline")
-    parser.add_argument("--with-published", action="store_true", help="add the results that ship with lidbench")
-    parser.add_argument("--summaries", type=Path, metavar="FILE.json", help="also write the per-cell summaries")
+    parser.add_argument(
+        "--with-published", action="store_true", help="add the results that ship with lidbench"
+    )
+    parser.add_argument(
+        "--summaries", type=Path, metavar="FILE.json", help="also write the per-cell summaries"
+    )
 
 
 def main(arguments: argparse.Namespace) -> int:

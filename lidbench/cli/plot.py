@@ -20,10 +20,15 @@ KINDS = {
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("kind", choices=KINDS, metavar="KIND", help="; ".join(map(": ".join, KINDS.items())))
     stored.add_store_options(parser)
-    parser.add_argument("--to", type=figure_path, required=True, metavar="FILE", help="a .png, .svg or .pdf file")
+    parser.add_argument(
+        "--to", type=figure_path, required=True, metavar="FILE", help="a .png, .svg or .pdf file"
+    )
     add_metric_option(parser, None, "what scaling, pareto and heatmap show")
     parser.add_argument(
-        "--against", default="dim", metavar="X", help="the x axis of scaling: dim, ambient, n, noise or any setting"
+        "--against",
+        default="dim",
+        metavar="X",
+        help="the x axis of scaling: dim, ambient, n, noise or any setting",
     )
 
 

@@ -27,7 +27,9 @@ def add_store_options(parser: argparse.ArgumentParser) -> None:
 def add_table_options(parser: argparse.ArgumentParser) -> None:
     add_format_option(parser)
     add_metric_option(parser, "estimate", "what the table shows")
-    parser.add_argument("--by-part", action="store_true", help="add a row for each labelled part of a dataset")
+    parser.add_argument(
+        "--by-part", action="store_true", help="add a row for each labelled part of a dataset"
+    )
     parser.add_argument("--with-published", action="store_true", help="add the figures that a suite quotes")
 
 

@@ -35,7 +35,9 @@ def table(records: pd.DataFrame) -> Table:
             notes = [f"Only the first {MOST_LABELS_SHOWN} labels are shown. --format json has them all."]
         for label, values in [("(all)", record), *parts[:MOST_LABELS_SHOWN]]:
             numbers = ["" if pd.isna(values.get(name)) else f"{values[name]:.2f}" for name in names]
-            rows.append([*map(Text, [record["estimator"], *([label] * by_label), *numbers, str(values["rows"])])])
+            rows.append(
+                [*map(Text, [record["estimator"], *([label] * by_label), *numbers, str(values["rows"])])]
+            )
     return Table("Estimated LID", ["estimator", *(["label"] * by_label), *names, "rows"], rows, notes, keys=1)
 
 
@@ -48,7 +50,9 @@ def write_rows(path: Path, findings: Sequence[Finding], data: Data, queried: Arr
                 estimates[name] = np.full(len(data.complete), np.nan)
                 estimates[name][np.flatnonzero(data.complete)[queried]] = finding.arrays[key]
     carried = (data.ids or {"row": np.arange(len(data.complete))}) | data.labels
-    frame = pd.DataFrame({f"{name}_input" if name in estimates else name: v for name, v in carried.items()} | estimates)
+    frame = pd.DataFrame(
+        {f"{name}_input" if name in estimates else name: v for name, v in carried.items()} | estimates
+    )
     with atomic(path) as file:
         if path.suffix.lower() == ".parquet":
             frame.to_parquet(file, index=False)
@@ -58,7 +62,10 @@ def write_rows(path: Path, findings: Sequence[Finding], data: Data, queried: Arr
 
 def _groups(labels: Array | None) -> dict[str, Array]:
     indices = {} if labels is None else pd.Series(labels).groupby(labels).indices
-    return {str(label): np.asarray(indices[label]) for label in sorted(indices, key=lambda x: str(x).rjust(9) if str(x).isdigit() else str(x))}
+    return {
+        str(label): np.asarray(indices[label])
+        for label in sorted(indices, key=lambda x: str(x).rjust(9) if str(x).isdigit() else str(x))
+    }
 
 
 def _statistics(finding: Finding, rows: slice | Array) -> dict[str, Any]:

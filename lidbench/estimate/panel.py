@@ -44,7 +44,9 @@ def is_quick(estimator: Component) -> bool:
 class Panel:
     """Estimators with the same `prepare` function share its result, and so their neighbour search."""
 
-    def __init__(self, points: Array, queries: Array, image_shape: tuple[int, ...] | None, device: str) -> None:
+    def __init__(
+        self, points: Array, queries: Array, image_shape: tuple[int, ...] | None, device: str
+    ) -> None:
         self.points, self.queries, self.image_shape, self.device = points, queries, image_shape, device
         random = np.random.default_rng(0)
         self.probes = np.sort(random.choice(len(queries), min(len(queries), PROBES), replace=False))

@@ -41,10 +41,14 @@ def verdict(findings: Sequence[Finding]) -> str:
         if "axis_k" in finding.arrays and len(k := finding.arrays["axis_k"]) > 1:
             near, far = np.nanmean(finding.arrays["curve"], axis=0)[[0, -1]]
             if abs(far - near) > STEADY * near:
-                doubts.append(f"{finding.label} moves from {near:.3g} at k = {k[0]:g} to {far:.3g} at k = {k[-1]:g}")
+                doubts.append(
+                    f"{finding.label} moves from {near:.3g} at k = {k[0]:g} to {far:.3g} at k = {k[-1]:g}"
+                )
 
     trust = "high" if not doubts and len(supports) > 1 else "moderate" if sure or not doubts else "low"
-    reasons = ", but ".join(filter(None, [" and ".join(supports), "; ".join(doubts)])) or "nothing cross-checks it"
+    reasons = (
+        ", but ".join(filter(None, [" and ".join(supports), "; ".join(doubts)])) or "nothing cross-checks it"
+    )
     return f"Best estimate: {best:.3g} ({source}). Trust is {trust}: {reasons}."
 
 

@@ -48,7 +48,10 @@ def read_parquet(path: Path, decimal: str | None) -> Sheet:
     require_room(count, 8, f"A table of {count:,} values")
     batches = file.iter_batches(batch_size=8192)  # reading it in one piece takes several times the memory
     table = pa.Table.from_batches(batches, file.schema_arrow)
-    columns = [_arrow_column(name, cells, decimal) for name, cells in zip(table.column_names, table.columns, strict=True)]
+    columns = [
+        _arrow_column(name, cells, decimal)
+        for name, cells in zip(table.column_names, table.columns, strict=True)
+    ]
     return Sheet(columns, has_one_unit=any(column.is_block for column in columns))
 
 
@@ -57,12 +60,18 @@ def _check_header(file: IO[bytes]) -> None:
     reader = np.lib.format.read_array_header_1_0 if version == (1, 0) else np.lib.format.read_array_header_2_0
     shape, _, dtype = reader(file)
     if dtype.hasobject:
-        raise InputError("It holds pickled Python objects, which are never loaded. Save arrays of numbers or text.")
+        raise InputError(
+            "It holds pickled Python objects, which are never loaded. Save arrays of numbers or text."
+        )
     require_room(math.prod(shape), dtype.itemsize, f"An array of shape {shape}")
 
 
 def _column(name: str, array: Array) -> Column:
-    return Column(name, array.astype(str) if array.dtype.kind == "S" else array, array if array.dtype.kind in "biuf" else None)
+    return Column(
+        name,
+        array.astype(str) if array.dtype.kind == "S" else array,
+        array if array.dtype.kind in "biuf" else None,
+    )
 
 
 def _arrow_column(name: str, cells: pa.ChunkedArray, decimal: str | None) -> Column:

@@ -33,7 +33,9 @@ def read_images(paths: Sequence[Path], size: int | None = None) -> Array:
         raise InputError(f"size must be at least 1, not {size}.")
     first = _pixels(paths[0], size)
     advice = "Shrink them with size= (for `estimate`, --size), or take fewer with n=."
-    machine.require_memory(9 * len(paths) * first.size, f"Reading {len(paths):,} images of {first.shape}", advice)
+    machine.require_memory(
+        9 * len(paths) * first.size, f"Reading {len(paths):,} images of {first.shape}", advice
+    )
     images = np.empty((len(paths), *first.shape), np.uint8)
     grey = True
     for index, path in enumerate(tqdm(paths, desc="Reading", leave=False, delay=2, disable=None)):

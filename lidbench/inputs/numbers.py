@@ -28,7 +28,9 @@ def is_number(cell: str) -> bool:
     return bool(_EITHER.match(cell.strip()))
 
 
-def parse_columns(names: Sequence[str], texts: Sequence[pa.ChunkedArray], decimal: str | None) -> list[Column]:
+def parse_columns(
+    names: Sequence[str], texts: Sequence[pa.ChunkedArray], decimal: str | None
+) -> list[Column]:
     """Read each column that mostly holds numbers. One that shows no decimal mark takes the other columns'."""
     trimmed = [pc.utf8_trim_whitespace(text) for text in texts]
     marks = [decimal or _mark(text) for text in trimmed]
@@ -68,5 +70,9 @@ def _parse(cells: pa.ChunkedArray, mark: str) -> Array | None:
     filled = len(cells) - pc.sum(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING))).as_py()
     if 2 * pc.sum(valid).as_py() < max(filled, 1):
         return None
-    plain = pc.replace_substring_regex(pc.if_else(valid, cells, "nan"), f"[{_GAPS}{',' if mark == 'point' else '.'}]", "")
-    return np.asarray(pc.cast(pc.replace_substring(pc.replace_substring(plain, ",", "."), "−", "-"), pa.float64()))
+    plain = pc.replace_substring_regex(
+        pc.if_else(valid, cells, "nan"), f"[{_GAPS}{',' if mark == 'point' else '.'}]", ""
+    )
+    return np.asarray(
+        pc.cast(pc.replace_substring(pc.replace_substring(plain, ",", "."), "−", "-"), pa.float64())
+    )

@@ -26,16 +26,31 @@ def read(path: str | Path, options: Options | None = None, like: Data | None = N
     """Read a file, a folder of images, or standard input as "-". With `like`, take its columns and scaling."""
     options = options or Options()
     try:
-        sheet = _open(Path(path).expanduser(), options) if str(path) != "-" else _spooled(sys.stdin.buffer, options)
+        sheet = (
+            _open(Path(path).expanduser(), options)
+            if str(path) != "-"
+            else _spooled(sys.stdin.buffer, options)
+        )
         if like:
             options = _match(sheet, options, like)
         data = _gather(_split_array(sheet, options), options)
         if like and data.points.shape[1] != like.points.shape[1]:
-            raise InputError(f"It has {data.points.shape[1]} coordinates, but the data has {like.points.shape[1]}.")
+            raise InputError(
+                f"It has {data.points.shape[1]} coordinates, but the data has {like.points.shape[1]}."
+            )
         if options.scale is None and not (like or sheet.has_one_unit or data.image_shape):
             _refuse_mixed_units(data)
         return _transform(data, options, like)
-    except (OSError, ValueError, EOFError, KeyError, csv.Error, zipfile.BadZipFile, zlib.error, pa.ArrowException) as error:
+    except (
+        OSError,
+        ValueError,
+        EOFError,
+        KeyError,
+        csv.Error,
+        zipfile.BadZipFile,
+        zlib.error,
+        pa.ArrowException,
+    ) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or describe(error)}") from error
 
 
@@ -50,7 +65,10 @@ def _open(path: Path, options: Options) -> Sheet:
     if path.is_dir():
         paths, classes = find_images(path)
         images = read_images(paths, options.size)
-        columns = [Column("file", [p.relative_to(path) for p in paths], None), Column("pixels", images, images)]
+        columns = [
+            Column("file", [p.relative_to(path) for p in paths], None),
+            Column("pixels", images, images),
+        ]
         return Sheet(columns if classes is None else [*columns, Column("class", classes, None)])
     with path.open("rb") as file:
         if not file.seekable():  # a pipe, as from the shell's <(…)
@@ -74,7 +92,9 @@ def _match(sheet: Sheet, options: Options, like: Data) -> Options:
     names = {column.name for column in sheet.columns}
     by_name = names >= set(like.used) and len(set(like.used)) == len(like.used)
     if not by_name and sheet.has_header and names & set(like.used):
-        raise InputError(f"It lacks the columns {', '.join(name for name in like.used if name not in names)}.")
+        raise InputError(
+            f"It lacks the columns {', '.join(name for name in like.used if name not in names)}."
+        )
     id_, label = (name if name in names else None for name in (options.id, options.label))
     return replace(options, columns=like.used if by_name else (), exclude=(), id=id_, label=label)
 
@@ -85,7 +105,9 @@ def _split_array(sheet: Sheet, options: Options) -> Sheet:
     if array is None or array.ndim != 2 or not array.size or list(options.columns) == [sheet.columns[0].name]:
         return sheet
     if options.columns or options.exclude or options.id or options.label or counts_rows(array[:, 0]):
-        return Sheet([Column(str(place), cells, cells) for place, cells in enumerate(array.T)], has_header=False)
+        return Sheet(
+            [Column(str(place), cells, cells) for place, cells in enumerate(array.T)], has_header=False
+        )
     return sheet
 
 
@@ -161,6 +183,8 @@ def _transform(data: Data, options: Options, like: Data | None) -> Data:
         lengths = np.sqrt(np.einsum("ij,ij->i", points, points, dtype=float))[:, None]
         if not lengths.all():
             row = np.flatnonzero(data.complete)[np.argmin(lengths)]
-            raise InputError(f"Data row {row} (counting from 0) is all zeros, so it has no direction for cosine.")
+            raise InputError(
+                f"Data row {row} (counting from 0) is all zeros, so it has no direction for cosine."
+            )
         points = points / lengths.astype(np.result_type(points, np.float32))
     return replace(data, points=points, divisors=divisors)

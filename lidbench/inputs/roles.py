@@ -13,7 +13,9 @@ ID_NAME = re.compile(
     r"(.* )?(ids?|uuid)( .*)?|(row|sample|subject|patient|participant|record|case|obs)( (no|nr|num|number))?"
     r"|index|idx|key|no|nr|name|#|unnamed 0( \d)?|index level \d|"
 )
-LABEL_NAME = re.compile(r"(.* )?(labels?|class|classes|targets?)( (id|name))?|category|cluster|group|species|digit")
+LABEL_NAME = re.compile(
+    r"(.* )?(labels?|class|classes|targets?)( (id|name))?|category|cluster|group|species|digit"
+)
 MOST_CLASSES = 50
 
 
@@ -31,9 +33,17 @@ def assign(sheet: Sheet, options: Options) -> Roles:
     ids, labels = (_find([] if name is None else [name], columns) for name in (options.id, options.label))
     blocks = [column for column in columns if column.is_block and column not in excluded]
     if not chosen and len(blocks) > 1:
-        raise InputError(f"It holds several arrays: {', '.join(b.name for b in blocks)}. Choose with --columns.")
-    if not chosen and not blocks and (broken := next((c for c in columns if c.problem and c not in excluded), None)):
-        raise InputError(f"Column {broken.name!r} cannot be used, since {broken.problem}. Mend it, or --exclude it.")
+        raise InputError(
+            f"It holds several arrays: {', '.join(b.name for b in blocks)}. Choose with --columns."
+        )
+    if (
+        not chosen
+        and not blocks
+        and (broken := next((c for c in columns if c.problem and c not in excluded), None))
+    ):
+        raise InputError(
+            f"Column {broken.name!r} cannot be used, since {broken.problem}. Mend it, or --exclude it."
+        )
     chosen = [column for column in chosen or blocks if column not in excluded]
     rows = len((chosen or columns)[0].cells)
     roles = Roles(coordinates=[column for column in chosen if column not in ids + labels])
@@ -60,7 +70,9 @@ def assign(sheet: Sheet, options: Options) -> Roles:
         roles.label = min(groupings)[-1]
         roles.unused[roles.label.name] = "label"
     if text := next((column for column in roles.coordinates if column.numbers is None), None):
-        raise InputError(f"Column {text.name!r} cannot be a coordinate, since {text.problem or 'it is not numbers'}.")
+        raise InputError(
+            f"Column {text.name!r} cannot be a coordinate, since {text.problem or 'it is not numbers'}."
+        )
     if not roles.coordinates:
         found = ", ".join(f"{name} ({role})" for name, role in roles.unused.items())
         raise InputError(f"No column looks like a coordinate: {found}. Name them with --columns.")

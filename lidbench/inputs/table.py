@@ -31,7 +31,9 @@ def find_table(rows: Iterable[Row], decimal: str | None) -> Sheet:
     chunks: list[list[pa.Array]] = []
     while chunk := list(islice(body, CHUNK_CELLS // width + 1)):
         lines += [line for line, _ in chunk]
-        chunks.append([pa.array(cells, pa.string()) for cells in zip(*(cells for _, cells in chunk), strict=True)])
+        chunks.append(
+            [pa.array(cells, pa.string()) for cells in zip(*(cells for _, cells in chunk), strict=True)]
+        )
     if not chunks:
         raise InputError("It holds a header and no rows.")
     names = [name.strip() for name in header] if header else [str(place) for place in range(width)]
@@ -74,7 +76,11 @@ def _is_numeric_header(cells: list[str], below: Sequence[list[str]]) -> bool:
     """Whether a first row of numbers names the columns, as pandas' 0, 1, 2 or a list of wavelengths does."""
 
     def numbers(row: list[str]) -> list[float]:
-        return [float(plain) for cell in row if (plain := cell.strip().replace(",", ".", 1)).replace(".", "", 1).isdigit()]
+        return [
+            float(plain)
+            for cell in row
+            if (plain := cell.strip().replace(",", ".", 1)).replace(".", "", 1).isdigit()
+        ]
 
     def rises(row: list[str]) -> bool:
         values = numbers(row)
@@ -95,7 +101,9 @@ def _body(rows: Iterable[Row], header: list[str] | None, width: int) -> Iterator
     notes: list[Row] = []
     last = 0
     for line, cells in rows:
-        if cells == header or (_is_comment(cells) and not any(map(is_number, cells[1:] if len(cells) == width else []))):
+        if cells == header or (
+            _is_comment(cells) and not any(map(is_number, cells[1:] if len(cells) == width else []))
+        ):
             continue
         if len(cells) != width:
             if last and line > last + 1 and sum(map(is_number, cells)) <= 1:

@@ -29,7 +29,9 @@ def read_text(path: Path, decimal: str | None, gzipped: bool) -> Sheet:
         while chunk := file.read(1 << 26):
             content += chunk
             machine.require_memory(WORKING_COPIES * len(content), "This text file", ADVICE)
-    decoded = from_bytes(content, cp_isolation=["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]).best()
+    decoded = from_bytes(
+        content, cp_isolation=["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+    ).best()
     if decoded is None:
         raise InputError("It is not .npy, .npz, Parquet, .xlsx, or text in Unicode or Windows-1252.")
     text = decoded.output()
@@ -80,6 +82,8 @@ def _fit(text: bytes, separator: str) -> tuple[float, int]:
         return -1, 0
     rows = rows[len(rows) // 4 :][:20]
     width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
-    numbers = sum(len(cell.strip()) + 1 for cells in rows if len(cells) == width for cell in cells if is_number(cell))
+    numbers = sum(
+        len(cell.strip()) + 1 for cells in rows if len(cells) == width for cell in cells if is_number(cell)
+    )
     # A space also splits free text, dates and grouped thousands, so it has to do clearly better.
     return numbers * (0.75 if separator == " " else 1) * (count == len(rows) or 0.9), width

@@ -53,8 +53,14 @@ class Field:
 
     def beside(self, published: Self, hardware: str) -> Self:
         """Add the published estimators, on those of this field's datasets and seeds that they share."""
-        names = {label: f"{label} (published)" if label in self.estimators else label for label in published.estimators}
-        ours, theirs = self.scores, published.scores.assign(estimator=published.scores["estimator"].map(names))
+        names = {
+            label: f"{label} (published)" if label in self.estimators else label
+            for label in published.estimators
+        }
+        ours, theirs = (
+            self.scores,
+            published.scores.assign(estimator=published.scores["estimator"].map(names)),
+        )
         if len(ours):
             ours = ours.merge(theirs[["dataset", "seed"]].drop_duplicates())
             theirs = theirs.merge(ours[["dataset", "seed"]].drop_duplicates())
@@ -63,8 +69,12 @@ class Field:
                     "The store shares no dataset with the published results. "
                     f"Run one of these suites: {', '.join(published.suites)}."
                 )
-        theirs = theirs.assign(other_hardware=~theirs["hardware"].isin({"", *ours["hardware"]} if len(ours) else {"", hardware}))
-        added = {names[label]: replace(info, label=names[label]) for label, info in published.estimators.items()}
+        theirs = theirs.assign(
+            other_hardware=~theirs["hardware"].isin({"", *ours["hardware"]} if len(ours) else {"", hardware})
+        )
+        added = {
+            names[label]: replace(info, label=names[label]) for label, info in published.estimators.items()
+        }
         return replace(
             self,
             scores=pd.concat([ours, theirs], ignore_index=True) if len(ours) else theirs,
@@ -73,10 +83,14 @@ class Field:
             commands=self.commands + published.commands,
         )
 
-    def select(self, estimators: Iterable[str] | None, datasets: Iterable[str] | None, suite: str | None) -> Self:
+    def select(
+        self, estimators: Iterable[str] | None, datasets: Iterable[str] | None, suite: str | None
+    ) -> Self:
         if suite is not None and suite not in self.suites:
             raise unknown("stored suite", suite, self.suites)
         scores = self.scores
         kept = scores["estimator"].isin(match(estimators, set(scores["estimator"]), "estimator"))
         kept &= scores["dataset"].isin(match(datasets, set(scores["dataset"]), "dataset"))
-        return replace(self, scores=scores[kept if suite is None else kept & scores["dataset"].isin(self.suites[suite])])
+        return replace(
+            self, scores=scores[kept if suite is None else kept & scores["dataset"].isin(self.suites[suite])]
+        )

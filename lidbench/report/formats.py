@@ -91,7 +91,10 @@ def _terminal(table: Table) -> str:
 def _in_blocks(grid: list[list[str]], keys: int, width: int) -> list[str]:
     """Lines no wider than `width`. Columns that do not fit go on in another block, under the same keys."""
     columns = [
-        [_fold(name, max(14, *map(len, cells)) if index else width), *(_fold(cell, width * 2 // 5) for cell in cells)]
+        [
+            _fold(name, max(14, *map(len, cells)) if index else width),
+            *(_fold(cell, width * 2 // 5) for cell in cells),
+        ]
         for index, (name, *cells) in enumerate(zip(*grid, strict=True))
     ]
     widths = [max(len(line) for cell in column for line in cell) for column in columns]
@@ -105,7 +108,9 @@ def _in_blocks(grid: list[list[str]], keys: int, width: int) -> list[str]:
         align = ["<" if grid[0][i] in _NAMES else ">" for i in block]
         for row in range(len(grid)):
             for parts in zip_longest(*(columns[i][row] for i in block), fillvalue=""):
-                cells = (f"{part:{side}{widths[i]}}" for part, side, i in zip(parts, align, block, strict=True))
+                cells = (
+                    f"{part:{side}{widths[i]}}" for part, side, i in zip(parts, align, block, strict=True)
+                )
                 lines.append("  ".join(cells).rstrip())
             if row == 0:
                 lines.append("  ".join("-" * widths[i] for i in block))
@@ -125,7 +130,9 @@ def _fold(text: str, width: int) -> list[str]:
 
 def _markdown(table: Table) -> str:
     def escape(text: str) -> str:
-        return re.sub(r"([\\`*_\[\]|$~])", r"\\\1", _one_line(text)).replace("&", "&amp;").replace("<", "&lt;")
+        return (
+            re.sub(r"([\\`*_\[\]|$~])", r"\\\1", _one_line(text)).replace("&", "&amp;").replace("<", "&lt;")
+        )
 
     rule = [":--" if name in _NAMES else "--:" for name in table.header]
     body = [[f"**{escape(c.value)}**" if c.bold else escape(c.value) for c in row] for row in table.rows]
@@ -138,7 +145,10 @@ def _latex(table: Table) -> str:
         return re.sub(r"^-(?=\d)", "$-$", "".join(map(_latex_character, _one_line(text))))
 
     def line(cells: Sequence[Text]) -> str:
-        return " & ".join(rf"\textbf{{{escape(c.value)}}}" if c.bold else escape(c.value) for c in cells) + r" \\"
+        return (
+            " & ".join(rf"\textbf{{{escape(c.value)}}}" if c.bold else escape(c.value) for c in cells)
+            + r" \\"
+        )
 
     columns = "".join("l" if name in _NAMES else "r" for name in table.header)
     return "\n".join(

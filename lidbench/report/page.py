@@ -17,7 +17,9 @@ from lidbench.report.plots.style import Styles, save
 def page(field: Field) -> str:
     scores = ranking.comparable(field.scores)
     subsets = {"All datasets": scores} | {
-        suite: rows for suite, datasets in field.suites.items() if len(rows := scores[scores["dataset"].isin(datasets)])
+        suite: rows
+        for suite, datasets in field.suites.items()
+        if len(rows := scores[scores["dataset"].isin(datasets)])
     }
     styles, metric = Styles(field.estimators), METRICS["relative-mae"]
     views = []

@@ -105,12 +105,16 @@ def _table(title: str, board: pd.DataFrame) -> Table:
             "n/a" if pd.isna(row["error"]) else f"{row['error']:.1%}" + ("*" if row["answered"] < 1 else ""),
             "" if pd.isna(row["low"]) else f"{row['low']:.1%} to {row['high']:.1%}",
             f"{row['mean_rank']:.1f}",
-            "" if pd.isna(row["seconds"]) else f"{row['seconds']:.3f}" + ("+" if row["other_hardware"] else ""),
+            ""
+            if pd.isna(row["seconds"])
+            else f"{row['seconds']:.3f}" + ("+" if row["other_hardware"] else ""),
         ]
         for row in board.to_dict("records")
     ]
     gaps = board[board["answered"] < 1]
-    shares = ", ".join(f"{e} {int(1000 * a) / 10:g}%" for e, a in zip(gaps["estimator"], gaps["answered"], strict=True))
+    shares = ", ".join(
+        f"{e} {int(1000 * a) / 10:g}%" for e, a in zip(gaps["estimator"], gaps["answered"], strict=True)
+    )
     notes = {
         "= Tied: the bootstrap does not separate it from the first with that rank.": board["tied"].any(),
         f"* Ranked last for failed, skipped, missing or NaN answers. Answered: {shares}.": len(gaps),
@@ -119,4 +123,6 @@ def _table(title: str, board: pd.DataFrame) -> Table:
     for suites, tuned in board[board["tuned_on"] != ""].groupby("tuned_on"):
         notes[f"Tuned on other seeds of {suites}: {', '.join(tuned['estimator'])}."] = True
     header = ["rank", "estimator", "error", "95% interval", "mean rank", "seconds"]
-    return Table(title, header, [[*map(Text, row)] for row in rows], [note for note, due in notes.items() if due])
+    return Table(
+        title, header, [[*map(Text, row)] for row in rows], [note for note, due in notes.items() if due]
+    )

@@ -28,7 +28,9 @@ def score(results: Results, by_part: bool = False) -> pd.DataFrame:
         slot |= dict(zip(("n", "ambient"), cell.shape, strict=False))
         rows.append(slot | _measure(cell, slice(None)))
         if by_part and (labels := cell.arrays.get("labels")) is not None:
-            rows += [slot | {"part": str(part)} | _measure(cell, labels == part) for part in np.unique(labels)]
+            rows += [
+                slot | {"part": str(part)} | _measure(cell, labels == part) for part in np.unique(labels)
+            ]
     return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(NUMBERS, float))
 
 

@@ -18,7 +18,9 @@ def comparison(records: pd.DataFrame, metric: Metric) -> Table:
     for entry in sorted(entries, key=lambda entry: order[entry["dataset"]]):
         rows.setdefault(_row_name(entry), {})[entry["estimator"]] = entry
     estimators = list(records["estimator"].unique())
-    quoted = {entry["estimator"] for entry in entries if not math.isnan(entry.get("published_mean", math.nan))}
+    quoted = {
+        entry["estimator"] for entry in entries if not math.isnan(entry.get("published_mean", math.nan))
+    }
     header = ["dataset", "true"]
     for estimator in estimators:
         header += [estimator, f"{estimator} (published)"] if estimator in quoted else [estimator]
@@ -58,7 +60,9 @@ def _best(entries: list[dict[Any, Any]], metric: Metric) -> set[str]:
 def _value(entry: dict[Any, Any], metric: Metric) -> str:
     if not entry["ok"]:
         return "failed" if entry["failed"] else "skipped" if entry["skipped"] else "missing"
-    return (_spread(entry[metric.column], entry["std"], metric.decimals) or "n/a") + ("" if _is_whole(entry) else "*")
+    return (_spread(entry[metric.column], entry["std"], metric.decimals) or "n/a") + (
+        "" if _is_whole(entry) else "*"
+    )
 
 
 def _spread(mean: float | None, std: float | None, decimals: int) -> str:

@@ -101,7 +101,9 @@ class Execution:
         if (cell.estimator, cell.dataset) != (stored.estimator, stored.dataset):
             self.store.write(cell)
         self.cells.append(cell)
-        self.progress.total = (self.progress.total or 1) - 1  # stored cells would make the time remaining look too short
+        self.progress.total = (
+            self.progress.total or 1
+        ) - 1  # stored cells would make the time remaining look too short
         return True
 
     def _start_cell(self, estimator: Component, cell: Cell, drawn: Drawn) -> None:

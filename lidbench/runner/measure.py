@@ -42,7 +42,9 @@ def ask(estimator: Any, queries: NDArray[Any]) -> dict[str, NDArray[Any]]:
     answer = estimator.predict(queries, details=True) if detailed else {"lid": estimator.predict(queries)}
     lid = np.asarray(answer["lid"], dtype=float)
     if lid.shape != (len(queries),):
-        raise InputError(f"predict returned shape {lid.shape} for {len(queries)} queries. Return one per row.")
+        raise InputError(
+            f"predict returned shape {lid.shape} for {len(queries)} queries. Return one per row."
+        )
     if np.isinf(lid).any():
         raise InputError(f"{np.isinf(lid).sum()} estimates are infinite. Return NaN where there is none.")
     if np.isnan(lid).all():

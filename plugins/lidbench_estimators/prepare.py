@@ -39,7 +39,9 @@ class Layout:
             raise InputError(f"The fitted rows have shape {self.shape}, but the queries' is {layout.shape}.")
         if self.columns and layout.columns and self.columns != layout.columns:
             if sorted(self.columns) != sorted(layout.columns):
-                raise InputError(f"The fitted columns are {self.columns}, but the queries' are {layout.columns}.")
+                raise InputError(
+                    f"The fitted columns are {self.columns}, but the queries' are {layout.columns}."
+                )
             return values[:, [layout.columns.index(name) for name in self.columns]]
         return values
 
@@ -53,7 +55,6 @@ class Points:
 
     Attributes:
         scale: A power of two near the typical distance from the centre.
-        is_bytes: Whether the data came as uint8.
         shared: Work that estimators fitted to these same points can share.
     """
 
@@ -62,7 +63,6 @@ class Points:
     scale: float
     layout: Layout
     copies: Copies
-    is_bytes: bool
     shared: dict[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -112,7 +112,7 @@ def prepare(X: Any) -> Points:
     if len(copies.first) == 1:
         raise InputError(f"All {len(values)} rows are equal, so they have no dimension to estimate.")
     distinct = values if len(copies.first) == len(values) else values[copies.first]
-    return Points(distinct, centre, scale, layout, copies, str(getattr(X, "dtype", "")).endswith("uint8"))
+    return Points(distinct, centre, scale, layout, copies)
 
 
 def _read(X: Any) -> tuple[FloatArray, Layout]:

@@ -26,7 +26,9 @@ def pareto(scores: pd.DataFrame, metric: Metric, styles: Styles) -> Figure:
     seconds = _by_dataset(scores[scores["dataset"].isin(errors.index)], Metric("seconds", "Time"))
     points = pd.DataFrame({"time": seconds.mean(), "error": errors.mean(skipna=False)}).dropna()
     left_out = errors.shape[1] - len(points)
-    figure, (panel,) = panels([f"Estimators left out for unfinished cells: {left_out}" if left_out else ""], (5.6, 4.4))
+    figure, (panel,) = panels(
+        [f"Estimators left out for unfinished cells: {left_out}" if left_out else ""], (5.6, 4.4)
+    )
     ordered = points.sort_values(["time", "error"])
     badness = ordered["error"].map(lambda value: metric.badness(value, 0))
     front = ordered[badness < badness.cummin().shift(fill_value=np.inf)]
@@ -54,7 +56,9 @@ def heatmap(scores: pd.DataFrame, metric: Metric) -> Figure:
     finite = values.to_numpy()[values.notna().to_numpy()]
     sns.heatmap(
         values,
-        annot=values.map(lambda value: f"{value:.{2 if abs(value) < 10 else 0}f}") if values.size < 3000 else False,
+        annot=values.map(lambda value: f"{value:.{2 if abs(value) < 10 else 0}f}")
+        if values.size < 3000
+        else False,
         fmt="",
         annot_kws={"size": 8},
         cmap="cividis_r",

@@ -23,13 +23,17 @@ GALLERY_COLUMNS = 10
 def draw_points(panel: Axes, plane: Array, lid: Array) -> None:
     """Points in a plane, coloured by LID."""
     low, high = np.nanquantile(lid, [0.01, 0.99])
-    dots = panel.scatter(*plane.T, c=lid, s=8, cmap="viridis", vmin=low, vmax=max(high, low + 0.1), rasterized=True)
+    dots = panel.scatter(
+        *plane.T, c=lid, s=8, cmap="viridis", vmin=low, vmax=max(high, low + 0.1), rasterized=True
+    )
     panel.set_aspect("equal", adjustable="datalim")
     panel.set(xticks=[], yticks=[])
     panel.figure.colorbar(dots, ax=panel, label="Estimated LID")
 
 
-def draw_curve(panel: Axes, arrays: Arrays, style: dict[str, Any], which: slice | Array = slice(None)) -> None:
+def draw_curve(
+    panel: Axes, arrays: Arrays, style: dict[str, Any], which: slice | Array = slice(None)
+) -> None:
     """The median and the middle half of the points' curves of LID against scale."""
     axis = next(name for name in arrays if name.startswith("axis_"))
     low, median, high = np.nanquantile(arrays["curve"][which], [0.25, 0.5, 0.75], axis=0)
@@ -81,7 +85,9 @@ def ecdf(results: Results) -> Figure:
         for name in classes:
             sns.ecdfplot(x=lid[labels == name], ax=panel, **styles[str(name)] | {"marker": ""})
         names = [str(name)[:24] for name in classes]
-        panel.legend(panel.lines, names, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize=8)
+        panel.legend(
+            panel.lines, names, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize=8
+        )
         panel.set(xlabel="Estimated LID", ylabel="Share of the class")
     return figure
 
@@ -119,7 +125,9 @@ def _with_previews(results: Results, store: Store, name: str) -> list[tuple[Cell
     previews = [(cell, store.preview(cell.sample) or {}) for cell in _first_seeds(results)]
     shown = [(cell, preview[name]) for cell, preview in previews if name in preview]
     if not shown:
-        raise InputError(f"The store holds no {'images' if name == 'images' else 'points'} with estimates to draw.")
+        raise InputError(
+            f"The store holds no {'images' if name == 'images' else 'points'} with estimates to draw."
+        )
     return shown
 
 

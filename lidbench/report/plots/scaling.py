@@ -31,7 +31,9 @@ def scaling(results: Results, against: str, metric: Metric, styles: Styles) -> F
         if rows["x"].min() > 0:
             logarithmic(panel, "x")
         values = rows[metric.column]
-        if values.min() > 0 and (metric.column == "seconds" or (against == "dim" and metric.column == "mean")):
+        if values.min() > 0 and (
+            metric.column == "seconds" or (against == "dim" and metric.column == "mean")
+        ):
             logarithmic(panel, "y")
         hint = " (dotted: truth)" if metric.column == "mean" and truth.notna().any() else ""
         panel.set(xlabel=AXIS_TITLES.get(against, against), ylabel=metric.title + hint)
@@ -52,7 +54,11 @@ def _arrange(results: Results, against: str) -> pd.DataFrame:
         settings = {label: info.settings.get(against) for label, info in results.estimators.items()}
         x = pd.to_numeric(data["estimator"].map(settings), errors="coerce")
         return data.assign(x=x, series=without(data["estimator"]), panel=data["dataset"])
-    measured = {"dim": data.groupby("dataset")["true_lid"].transform("mean"), "ambient": data["ambient"], "n": data["n"]}
+    measured = {
+        "dim": data.groupby("dataset")["true_lid"].transform("mean"),
+        "ambient": data["ambient"],
+        "n": data["n"],
+    }
     x = measured.get(against, pd.to_numeric(data["dataset"].map(of_datasets), errors="coerce"))
     family = without(data["dataset"])
     swept = x.groupby(family).transform("nunique") > 1

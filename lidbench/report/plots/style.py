@@ -58,9 +58,13 @@ class Styles:
         names = list(names)
         handles = [Line2D([], [], **self[name] | overrides) for name in names]
         columns = math.ceil(len(names) / 20)
-        legend = figure.legend(handles, [*map(fold, names)], loc="outside right center", ncols=columns, frameon=False)
+        legend = figure.legend(
+            handles, [*map(fold, names)], loc="outside right center", ncols=columns, frameon=False
+        )
         box = legend.get_window_extent().transformed(figure.dpi_scale_trans.inverted())
-        figure.set_size_inches(figure.get_figwidth() + box.width, max(figure.get_figheight(), box.height + 0.3))
+        figure.set_size_inches(
+            figure.get_figwidth() + box.width, max(figure.get_figheight(), box.height + 0.3)
+        )
 
 
 def fold(label: str, width: int = 40) -> str:
@@ -69,7 +73,9 @@ def fold(label: str, width: int = 40) -> str:
 
 def panels(titles: list[str], size: tuple[float, float] = (4.6, 3.8)) -> tuple[Figure, list[Axes]]:
     if len(titles) > MOST_PANELS:
-        raise InputError(f"The figure would have {len(titles)} panels. Choose with --estimators and --datasets.")
+        raise InputError(
+            f"The figure would have {len(titles)} panels. Choose with --estimators and --datasets."
+        )
     columns = len(titles) if len(titles) <= 3 else math.ceil(math.sqrt(len(titles)))
     rows = math.ceil(len(titles) / columns)
     figure = Figure((size[0] * columns, size[1] * rows), layout="constrained")

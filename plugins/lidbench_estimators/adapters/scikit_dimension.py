@@ -59,13 +59,17 @@ class Pointwise(NeighbourEstimator):
             estimator.fit(np.zeros((len(twice), 2)), precomputed_knn_arrays=(twice, None), n_neighbors=self.k)
             return np.asarray(estimator.dimension_pw_[: len(distances)])
         clouds = _two_columns(neighbours.offsets() / neighbours.distances[:, -1:, None])
-        return np.array([self._one(estimator, *each) for each in zip(clouds, distances, strict=True)], dtype=float)
+        return np.array(
+            [self._one(estimator, *each) for each in zip(clouds, distances, strict=True)], dtype=float
+        )
 
     def _one(self, estimator: Any, cloud: FloatArray, distances: FloatArray) -> Any:
         if self.method == "TLE":
             return estimator._idtle(cloud, distances[None])  # its public fit cannot take new points
         if self.method == "MADA":
-            return estimator.fit(np.vstack([np.zeros_like(cloud[0]), cloud]), n_neighbors=self.k).dimension_pw_[0]
+            return estimator.fit(
+                np.vstack([np.zeros_like(cloud[0]), cloud]), n_neighbors=self.k
+            ).dimension_pw_[0]
         return (estimator.fit_once if self.method == "ESS" else estimator.fit)(cloud).dimension_
 
 
@@ -82,7 +86,9 @@ class Global(Searching, GlobalEstimator):
 
     @property
     def tie_limit(self) -> float:  # type: ignore[override]
-        return {"TwoNN": PAIR_TIE_LIMIT, "GRIDE": PAIR_TIE_LIMIT / 2, "FisherS": 1}.get(self.method, Searching.tie_limit)
+        return {"TwoNN": PAIR_TIE_LIMIT, "GRIDE": PAIR_TIE_LIMIT / 2, "FisherS": 1}.get(
+            self.method, Searching.tie_limit
+        )
 
     def rows_needed(self) -> int:
         return 16 * self.k if self.method == "KNN" else self.k + 2
@@ -98,12 +104,20 @@ class Global(Searching, GlobalEstimator):
             "CorrInt": {"k1": self.k // 2, "k2": self.k},
             "DANCo": {"k": self.k, "random_state": self.random_state},
             "GRIDE": {"n1": self.k // 2, "n2": self.k},
-            "KNN": {"k": self.k, "ps": count // np.array([8, 4, 2]), "M": 10, "gamma": 1, "random_state": self.random_state},
+            "KNN": {
+                "k": self.k,
+                "ps": count // np.array([8, 4, 2]),
+                "M": 10,
+                "gamma": 1,
+                "random_state": self.random_state,
+            },
             "MiND_ML": {"k": self.k, "D": rank},
             "PH": {"nsteps": 10, "subsamples": 3, "n_range_min": 0.1, "random_state": self.random_state},
         }
         with _quiet():
-            dimension = float(getattr(skdim.id, self.method)(**settings.get(self.method, {})).fit(values).dimension_)
+            dimension = float(
+                getattr(skdim.id, self.method)(**settings.get(self.method, {})).fit(values).dimension_
+            )
         if not np.isfinite(dimension):
             raise lidbench.Unsupported(f"scikit-dimension's {self.method} finds no estimate for this data.")
         return dimension

@@ -15,7 +15,12 @@ ENTRIES = [
         check_parameters={"steps": 30},
     )
     for name, target, summary, citation in [
-        ("tangent", "tangent:Tangent", "Tangent directions of a denoiser, with a confidence.", "This project"),
+        (
+            "tangent",
+            "tangent:Tangent",
+            "Tangent directions of a denoiser, with a confidence.",
+            "This project",
+        ),
         ("flipd", "rivals:FLIPD", "The Fokker-Planck estimator.", "Kamkari et al., arXiv 2406.03537"),
         ("nb", "rivals:NB", "The rank of the normal bundle.", "Stanczuk et al., arXiv 2212.12611"),
         ("lhsd", "rivals:LHSD", "A soft count in the score's Jacobian.", "LHSD, arXiv 2605.01221"),

@@ -37,11 +37,15 @@ class DenoiserEstimator(LearnedEstimator[Denoiser]):
         denoiser, points = part.network, prepare(values)
         spacing = nearest(points, points.some(300), min(5, len(points) - 1)).distances[:, -1] * points.scale
         # Dense data can show finer scales. On sparse data, training on them would only add noise.
-        scales = SCALES[min(np.searchsorted(SCALES, np.quantile(spacing, 0.1) / 6), len(SCALES) - FEWEST_SCALES) :]
+        scales = SCALES[
+            min(np.searchsorted(SCALES, np.quantile(spacing, 0.1) / 6), len(SCALES) - FEWEST_SCALES) :
+        ]
         denoiser.scale_range.copy_(torch.tensor(scales[[0, -1]]))
         denoiser.tune_waves(min(3 / np.median(spacing), 1 / scales[0]))
         steps = self.steps or denoiser.affordable(STEPS * share**0.5, BATCH)
-        train(denoiser, denoiser.tensor(values), Schedule(steps, self.learning_rate, BATCH, 2, weight_decay=0.2))
+        train(
+            denoiser, denoiser.tensor(values), Schedule(steps, self.learning_rate, BATCH, 2, weight_decay=0.2)
+        )
         probes.survey(part, values, scales, round(self.probe_count * share**0.5), FINE_BIAS)
 
 

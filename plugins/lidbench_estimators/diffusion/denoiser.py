@@ -58,7 +58,9 @@ class Denoiser(Network):
         waves = torch.addmm(self.phases, noisy, frequencies).sin() * fade
         white = noisy * blurred.rsqrt()
         radius = (noisy.square() - blurred).sum(1, keepdim=True) / blurred.norm(dim=1, keepdim=True)
-        hidden = self.first(torch.cat([white, waves, 4 * torch.tanh(radius / 4), log_scale + 1, scale], dim=1))
+        hidden = self.first(
+            torch.cat([white, waves, 4 * torch.tanh(radius / 4), log_scale + 1, scale], dim=1)
+        )
         for gate, mix in zip(self.gates, self.mixes, strict=True):
             switch, value = gate(hidden).chunk(2, dim=1)
             hidden = hidden + mix(functional.silu(switch) * value)

@@ -76,7 +76,9 @@ class FLIPD(AtOneScale):
     scale: Literal["probes", "knee"] = "probes"
 
     def formula(self, part: Part[Denoiser], values: FloatArray, sigma: float) -> FloatArray:
-        return np.asarray(_eigenvalues(part, values, sigma).sum(axis=1) + squared_norms(_pull(part, values, sigma)))
+        return np.asarray(
+            _eigenvalues(part, values, sigma).sum(axis=1) + squared_norms(_pull(part, values, sigma))
+        )
 
     def read_part(self, part: Part[Denoiser], values: FloatArray) -> Details:
         if self.scale == "probes" or self.sigma:

@@ -104,7 +104,9 @@ class LearnedEstimator(Estimator, Generic[N]):
         rows = np.ascontiguousarray(queries.values).view(f"V{queries.values[0].nbytes}")[:, 0]
         _, distinct, copies = np.unique(rows, return_index=True, return_inverse=True)
         answer: Details = {}
-        for block in tqdm(blocks(len(distinct), 1, QUERY_BLOCK), "Estimating", leave=False, delay=2, disable=None):
+        for block in tqdm(
+            blocks(len(distinct), 1, QUERY_BLOCK), "Estimating", leave=False, delay=2, disable=None
+        ):
             values = (queries.values[distinct[block]].astype(float) - self.centre_) / self.scale_
             for index, own in self._by_part(values):
                 part = self.parts_[index]
@@ -114,7 +116,9 @@ class LearnedEstimator(Estimator, Generic[N]):
                     if name.startswith("axis_"):
                         answer[name] = array
                     else:
-                        answer.setdefault(name, np.empty((len(distinct), *array.shape[1:])))[block][own] = array
+                        answer.setdefault(name, np.empty((len(distinct), *array.shape[1:])))[block][own] = (
+                            array
+                        )
         return {name: array if name.startswith("axis_") else array[copies] for name, array in answer.items()}
 
     def _by_part(self, values: FloatArray) -> Iterator[tuple[int, IntArray]]:
@@ -125,7 +129,11 @@ class LearnedEstimator(Estimator, Generic[N]):
         """Write the fitted estimator as a safetensors file. It holds a sample of the fitted rows."""
         if not self.__sklearn_is_fitted__():
             raise InputError("Fit the estimator before saving it.")
-        arrays = {"centre": self.centre_, "landmarks": self.landmarks_, "landmark_parts": self.landmark_parts_}
+        arrays = {
+            "centre": self.centre_,
+            "landmarks": self.landmarks_,
+            "landmark_parts": self.landmark_parts_,
+        }
         for index, part in enumerate(self.parts_):
             weights = {name: tensor.cpu().numpy() for name, tensor in part.network.state_dict().items()}
             for group, content in (("frame", vars(part.frame)), ("network", weights), ("notes", part.notes)):
@@ -133,17 +141,24 @@ class LearnedEstimator(Estimator, Generic[N]):
         described = {"settings": self.get_params(), "layout": asdict(self.layout_), "scale": self.scale_}
         metadata = {"format": FILE_FORMAT, "class": type(self).__name__, "described": json.dumps(described)}
         with atomic(Path(path)) as file:
-            file.write(safetensors.numpy.save({k: np.array(v, order="C") for k, v in arrays.items()}, metadata))
+            file.write(
+                safetensors.numpy.save({k: np.array(v, order="C") for k, v in arrays.items()}, metadata)
+            )
 
     def load(self, path: str | Path) -> Self:
         """Become the estimator that `save` wrote, on this one's device. Nothing is unpickled."""
         try:
             with safetensors.safe_open(path, "numpy") as file:
-                metadata, arrays = file.metadata() or {}, {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+                metadata, arrays = (
+                    file.metadata() or {},
+                    {name: file.get_tensor(name) for name in file.keys()},
+                )
         except (OSError, safetensors.SafetensorError) as error:
             raise InputError(f"Cannot read a saved estimator from {path}: {error}") from error
         if (metadata.get("format"), metadata.get("class")) != (FILE_FORMAT, type(self).__name__):
-            raise InputError(f"{path} holds {metadata.get('class', 'no estimator')}, not {type(self).__name__}.")
+            raise InputError(
+                f"{path} holds {metadata.get('class', 'no estimator')}, not {type(self).__name__}."
+            )
         described = json.loads(metadata["described"])
         self.set_params(**described["settings"] | {"device": self.device})
         self.device_ = choose_device(self.device)
@@ -157,7 +172,9 @@ class LearnedEstimator(Estimator, Generic[N]):
     def _restore(self, arrays: dict[str, Any], index: int) -> Part[N]:
         def group(name: str) -> dict[str, Any]:
             prefix = f"{index}/{name}/"
-            return {key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)}
+            return {
+                key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)
+            }
 
         frame, weights = Frame(**group("frame")), {k: torch.tensor(v) for k, v in group("network").items()}
         with torch.random.fork_rng(devices=[]):

@@ -20,7 +20,9 @@ POOL_SHARE = 1 / 16  # of the probes; a larger pool is steadier, and overrules s
 NEAR_PROBES = 8  # about this many probes choose a query's scale
 OWN_WEIGHT = 0.2
 ALIKE = 0.3  # probes whose traces differ by this much count as twice as far away
-FULL_RANK_WEIGHT = 0.2  # noise and an unlearned manifold both fill every axis, so that vote counts once, and little
+FULL_RANK_WEIGHT = (
+    0.2  # noise and an unlearned manifold both fill every axis, so that vote counts once, and little
+)
 FINE, COARSE = 10, 100  # neighbours
 NOISE_FLOOR = 0.02  # the most variance that an axis of noise may have
 
@@ -30,11 +32,13 @@ def survey(part: Part[Any], values: FloatArray, scales: FloatArray, count: int, 
     rows = some_rows(len(values), count)
     found = spectra(part.network, values[rows], part.frame.variances, scales)
     # Noise in many axes swamps the distances, so the least growth is also measured without those axes.
-    signal = part.frame.variances > min(3 * np.median(part.frame.variances), NOISE_FLOOR)
+    signal = part.frame.variances > min(4 * np.quantile(part.frame.variances, 0.1), NOISE_FLOOR)
     growth = _growth(values, rows)
     denoised = growth if signal.all() or not signal.any() else _growth(values[:, signal], rows)
     part.notes.update(probes=values[rows], scales=scales, weights=scales**-fine_bias, traces=_traces(found))
-    part.notes.update(votes=_votes(found, part.notes["weights"]), growth=np.column_stack([growth, denoised[:, 1]]))
+    part.notes.update(
+        votes=_votes(found, part.notes["weights"]), growth=np.column_stack([growth, denoised[:, 1]])
+    )
     part.notes["counts"] = judge(part, values[rows], found)["lid"]
 
 
@@ -43,7 +47,9 @@ def judge(part: Part[Any], values: FloatArray, found: FloatArray) -> dict[str, A
     notes = part.notes
     unlike = cdist(_traces(found), notes["traces"], "cityblock") / (ALIKE * found.shape[1])
     pool = _pool(cdist(values, notes["probes"]) * (1 + unlike**2))
-    votes = OWN_WEIGHT * _votes(found, notes["weights"]) + (1 - OWN_WEIGHT) * notes["votes"][pool].mean(axis=1)
+    votes = OWN_WEIGHT * _votes(found, notes["weights"]) + (1 - OWN_WEIGHT) * notes["votes"][pool].mean(
+        axis=1
+    )
     fine, coarse, denoised = 1 / notes["growth"][pool].mean(axis=1).T[..., None]
     logs = np.log(np.arange(votes.shape[1]).clip(min=0.3))
     # Neighbours read low in high dimensions, and the more so the faster their estimate rises at finer scales.
@@ -78,7 +84,9 @@ def _pool(distances: FloatArray) -> IntArray:
 
 def _counts_and_gaps(found: FloatArray) -> tuple[IntArray, FloatArray]:
     tangent = found > 0.5
-    gaps = np.where(tangent, found, 1).min(axis=2, initial=1) - np.where(tangent, 0, found).max(axis=2, initial=0)
+    gaps = np.where(tangent, found, 1).min(axis=2, initial=1) - np.where(tangent, 0, found).max(
+        axis=2, initial=0
+    )
     return tangent.sum(axis=2), gaps
 
 
@@ -100,4 +108,6 @@ def _growth(values: FloatArray, rows: IntArray) -> FloatArray:
     points = prepare(values)
     sizes = np.clip([FINE, min(COARSE, len(points) // 4)], 2, max(len(points) - 1, 1))
     logs = np.log(nearest(points, points.locate(values[rows]), sizes.max()).distances)
-    return np.column_stack([logs[:, k - 1] - logs[:, : max(k - 1, 1)].mean(axis=1) for k in sizes]).clip(min=1e-3)
+    return np.column_stack([logs[:, k - 1] - logs[:, : max(k - 1, 1)].mean(axis=1) for k in sizes]).clip(
+        min=1e-3
+    )

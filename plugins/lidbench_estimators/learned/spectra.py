@@ -21,7 +21,9 @@ def spectra(network: Network, values: FloatArray, variances: FloatArray, scales:
     gaussian = variances / (variances + scales[:, None] ** 2)
     found = np.tile(gaussian.astype(np.float32), (len(values), 1, 1))
     for place, scale in enumerate(scales if network.trained else []):
-        active = int(np.clip(np.flatnonzero(gaussian[place] > BLURRED_AWAY).max(initial=0) + 1, 1, network.axes))
+        active = int(
+            np.clip(np.flatnonzero(gaussian[place] > BLURRED_AWAY).max(initial=0) + 1, 1, network.axes)
+        )
         count = active if active <= 1.5 * LEADING else LEADING
         for block in blocks(len(values), count, PASS_ROWS):
             leading = _leading(network, network.tensor(values[block]), float(scale), active, count)

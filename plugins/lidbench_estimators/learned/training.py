@@ -16,7 +16,7 @@ CHECKS = 10
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.1, 1000
 WARM_UP = 0.05
 GRADIENT_LIMIT = 5.0
-SMALL_NETWORK = 150_000  # with fewer weights than this, a second thread costs more than it gives
+SMALL_NETWORK = 150_000  # with less work per row than this, a second thread costs more than it gives
 LEAST_GAIN = 2e-3  # in the loss, per coordinate: a network that gains less has found nothing to learn
 FARTHEST = 1e3  # a query further out than this would overflow float32 in a gated network
 MOST_WORK = 4e11  # weights × rows seen in training: about half a minute of one core
@@ -24,7 +24,7 @@ GIVE_UP_AT = 3  # the check at which a network that has gained nothing stops
 
 
 class Network(nn.Module, ABC):
-    """A model of the data blurred by Gaussian noise of any scale in a range. 
+    """A model of the data blurred by Gaussian noise of any scale in a range.
 
     It starts out as a Gaussian, and `trained` is set once it does better. It models the leading `axes` axes.
     """
@@ -46,6 +46,10 @@ class Network(nn.Module, ABC):
     def denoise(self, noisy: Tensor, scale: Tensor) -> Tensor:
         """The expected clean point."""
 
+    def untrained_loss(self, clean: Tensor, noise: Tensor, scale: Tensor) -> Tensor:
+        """The loss of the Gaussian that training has to beat."""
+        return self.loss(clean, noise, scale)
+
     def tensor(self, values: FloatArray) -> Tensor:
         """The leading axes of rows in the network's frame, on its device."""
         leading = values[:, : self.axes].clip(-FARTHEST, FARTHEST)
@@ -53,10 +57,11 @@ class Network(nn.Module, ABC):
 
     def affordable(self, steps: float, batch: int) -> int:
         """Fewer steps for a network so large that the usual number would take minutes."""
-        return max(int(min(steps, MOST_WORK / (self.size * batch))), 1)
+        return max(int(min(steps, MOST_WORK / (self.work * batch))), 1)
 
     @property
-    def size(self) -> int:
+    def work(self) -> int:
+        """About how many multiplications one row takes."""
         return sum(weights.numel() for weights in self.parameters())
 
 
@@ -76,7 +81,7 @@ class Schedule:
 def tuned_torch(network: Network) -> Iterator[None]:
     """Torch's settings for a network of this size, put back afterwards."""
     threads = torch.get_num_threads()
-    torch.set_num_threads(1 if network.size < SMALL_NETWORK else threads)
+    torch.set_num_threads(1 if network.work < SMALL_NETWORK else threads)
     torch.set_flush_denormal(True)  # the tails of mixtures underflow, and denormal numbers are slow
     try:
         yield
@@ -93,10 +98,12 @@ def train(network: Network, data: Tensor, schedule: Schedule) -> None:
     repeated = held_out[torch.arange(schedule.held_out_rows // 2, device=data.device) % count]
     validation = _blur(repeated, network, schedule)
     weights, gradient = _flatten(network)
-    optimiser = torch.optim.AdamW([weights], betas=(0.9, 0.99), weight_decay=schedule.weight_decay, fused=True)
+    optimiser = torch.optim.AdamW(
+        [weights], betas=(0.9, 0.99), weight_decay=schedule.weight_decay, fused=True
+    )
 
     with torch.no_grad():
-        first = network.loss(*validation).item()
+        first = network.untrained_loss(*validation).item()
     best, best_weights = first - LEAST_GAIN * math.sqrt(data[0].numel()), weights.clone()
     checks = {math.ceil(schedule.steps * check / CHECKS): check for check in range(1, CHECKS + 1)}
     for step in tqdm(range(1, schedule.steps + 1), desc="Training", leave=False, delay=2, disable=None):
@@ -137,6 +144,8 @@ def _flatten(network: Network) -> tuple[Tensor, Tensor]:
     weights = nn.utils.parameters_to_vector(parameters).detach()
     gradient = weights.grad = torch.zeros_like(weights)
     sizes = [parameter.numel() for parameter in parameters]
-    for parameter, own, own_gradient in zip(parameters, weights.split(sizes), gradient.split(sizes), strict=True):
+    for parameter, own, own_gradient in zip(
+        parameters, weights.split(sizes), gradient.split(sizes), strict=True
+    ):
         parameter.data, parameter.grad = own.view(parameter.shape), own_gradient.view(parameter.shape)
     return weights, gradient

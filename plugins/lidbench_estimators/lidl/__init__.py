@@ -19,6 +19,7 @@ def _entry(name: str, target: str, summary: str, **others: Any) -> EstimatorEntr
 ENTRIES = [
     _entry("lidl-maf", "flows:LIDLMAF", "LIDL on a masked autoregressive flow.", aliases=["lidl"]),
     _entry("lidl-nsf", "flows:LIDLNSF", "LIDL on a spline flow."),
+    _entry("lidl-glow", "images:LIDLGlow", "LIDL on Glow, for images.", tuned_on=("images",)),
     _entry("lidl-gmm", "mixture:LIDLGMM", "LIDL on a Gaussian mixture."),
     _entry("lidl-paper", "paper:LIDLPaper", "LIDL as published: one flow for each δ.", tuned_on=()),
 ]

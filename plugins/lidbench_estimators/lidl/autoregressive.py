@@ -85,11 +85,18 @@ class AutoregressiveFlow(Density):
     def __init__(self, variances: Tensor, kind: Literal["maf", "nsf"]) -> None:
         super().__init__(min(len(variances), MOST_LEARNED_AXES))
         self.register_buffer("variances", variances[: self.axes])
-        steps = [(Layer(self.axes, kind == "nsf"), transforms.ReversePermutation(self.axes)) for _ in range(LAYERS)]
+        steps = [
+            (Layer(self.axes, kind == "nsf"), transforms.ReversePermutation(self.axes)) for _ in range(LAYERS)
+        ]
         self.transform = transforms.CompositeTransform([transform for step in steps for transform in step])
         self.base = Conditioner(self.axes, 3 * COMPONENTS)
         # Components that start alike would stay alike.
         self.base.last.bias.data.view(3, COMPONENTS, -1)[1] = torch.linspace(-0.5, 0.5, COMPONENTS)[:, None]
+
+    def untrained_loss(self, clean: Tensor, noise: Tensor, scale: Tensor) -> Tensor:
+        loss = self.eval().loss(clean, noise, scale)
+        self.train()
+        return loss
 
     def log_density(self, values: Tensor, delta: Tensor) -> Tensor:
         blurred, context = self.variances + delta**2, (6 * delta).log()
@@ -100,6 +107,8 @@ class AutoregressiveFlow(Density):
         noise, log_determinant = self.transform(white, context)
         logits, means, log_scales = self.base(noise, context).view(len(noise), 3, COMPONENTS, -1).unbind(1)
         log_scales = 5 * torch.tanh(log_scales / 5)
-        terms = logits.log_softmax(1) + log_scales - 0.5 * ((noise[:, None] - means) * log_scales.exp()).square()
+        terms = (
+            logits.log_softmax(1) + log_scales - 0.5 * ((noise[:, None] - means) * log_scales.exp()).square()
+        )
         log_density: Tensor = constant + log_determinant + terms.logsumexp(1).sum(1)
         return log_density

@@ -73,16 +73,23 @@ class LIDL(LearnedEstimator[Density]):
             probes.survey(part, values, deltas[1::2], int(np.clip(len(values) / 20, *PROBES)), fine_bias=0)
             middles, curves = self._curves(part, part.notes["probes"])
             centres = np.geomspace(middles[0], middles[-1], CANDIDATES)
-            between = np.array([np.interp(np.log(centres), np.log(middles), unit) for unit in np.eye(len(middles))])
+            between = np.array(
+                [np.interp(np.log(centres), np.log(middles), unit) for unit in np.eye(len(middles))]
+            )
             part.notes.update(candidates=centres, mismatch=curves @ between - part.notes["counts"][:, None])
 
     def read_part(self, part: Part[Density], values: FloatArray) -> Details:
         if self.window:
-            centres, width = np.full(len(values), np.sqrt(np.prod(self.window))), self.window[1] / self.window[0]
+            centres, width = (
+                np.full(len(values), np.sqrt(np.prod(self.window))),
+                self.window[1] / self.window[0],
+            )
         else:
             centres, width = probes.best_scale(part, values), WINDOW
         ratios = np.geomspace(width**-0.5, width**0.5, self.n_deltas)
-        lid = values.shape[1] + slope(np.log(ratios), self._log_densities(part, values, centres[:, None] * ratios))
+        lid = values.shape[1] + slope(
+            np.log(ratios), self._log_densities(part, values, centres[:, None] * ratios)
+        )
         if not np.isfinite(lid).all():
             raise FloatingPointError("The fitted density is not finite at some queries, so the fit diverged.")
         deltas, curves = self._curves(part, values)
@@ -92,7 +99,9 @@ class LIDL(LearnedEstimator[Density]):
     def _curves(self, part: Part[Density], values: FloatArray) -> tuple[FloatArray, FloatArray]:
         deltas = self.curve_deltas
         log_densities = self._log_densities(part, values, np.tile(deltas, (len(values), 1)))
-        return np.sqrt(deltas[1:] * deltas[:-1]), values.shape[1] + np.diff(log_densities) / np.diff(np.log(deltas))
+        return np.sqrt(deltas[1:] * deltas[:-1]), values.shape[1] + np.diff(log_densities) / np.diff(
+            np.log(deltas)
+        )
 
     def _log_densities(self, part: Part[Density], values: FloatArray, deltas: FloatArray) -> FloatArray:
         """log q at each row for each of its δ, but for a constant. Axes beyond the density's are Gaussian."""

@@ -29,7 +29,9 @@ class LIDLMAF(LIDL):
         return AutoregressiveFlow(torch.tensor(frame.variances, dtype=torch.float32), "maf")
 
     def fit_density(self, density: Density, values: FloatArray, share: float) -> None:
-        steps = self.steps or density.affordable(np.clip(len(values) / 2, FEWEST_STEPS, MOST_STEPS), 2 * BATCH)
+        steps = self.steps or density.affordable(
+            np.clip(len(values) / 2, FEWEST_STEPS, MOST_STEPS), 2 * BATCH
+        )
         train(density, density.tensor(values), Schedule(steps, self.learning_rate, BATCH, held_out_rows=1024))
 
 

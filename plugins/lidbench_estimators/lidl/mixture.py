@@ -37,14 +37,23 @@ class Mixture(Density):
 
     def adopt(self, fitted: GaussianMixture) -> None:
         variances, directions = np.linalg.eigh(fitted.covariances_)
-        arrays = (np.log(fitted.weights_), fitted.means_, directions, (variances - fitted.reg_covar).clip(min=0))
-        self.log_weights, self.means, self.directions, self.variances = map(self.scale_range.new_tensor, arrays)
+        arrays = (
+            np.log(fitted.weights_),
+            fitted.means_,
+            directions,
+            (variances - fitted.reg_covar).clip(min=0),
+        )
+        self.log_weights, self.means, self.directions, self.variances = map(
+            self.scale_range.new_tensor, arrays
+        )
         self.trained.fill_(fitted.n_components > 1)
 
     def log_density(self, values: Tensor, delta: Tensor) -> Tensor:
         own = (values - self.means[:, None]) @ self.directions
         blurred = self.variances[:, None] + delta**2
-        terms = self.log_weights[:, None] - 0.5 * (own.square() / blurred + (2 * math.pi * blurred).log()).sum(2)
+        terms = self.log_weights[:, None] - 0.5 * (
+            own.square() / blurred + (2 * math.pi * blurred).log()
+        ).sum(2)
         return terms.logsumexp(0)
 
 
@@ -78,7 +87,10 @@ class LIDLGMM(LIDL):
     def _best_size(self, density: Mixture, data: FloatArray) -> int:
         held_out, data = np.split(data, [len(data) // 5])
         clean = density.tensor(held_out)
-        noise, delta = torch.randn_like(clean), clean.new_tensor(np.resize(self.curve_deltas, (len(clean), 1)))
+        noise, delta = (
+            torch.randn_like(clean),
+            clean.new_tensor(np.resize(self.curve_deltas, (len(clean), 1))),
+        )
         best, lowest = 1, math.inf
         for size in (size for size in SIZES if size == 1 or size * ROWS_PER_AXIS * density.axes <= len(data)):
             density.adopt(self._fit(data, size))
@@ -91,6 +103,8 @@ class LIDLGMM(LIDL):
     def _fit(self, data: FloatArray, size: int) -> GaussianMixture:
         # EM sees the data blurred by the smallest δ, so that no component collapses onto a few rows.
         blur, rounds = self.curve_deltas[0] ** 2, self.steps or 20
-        mixture = GaussianMixture(size, reg_covar=blur, max_iter=rounds, tol=5e-3, random_state=self.random_state)
+        mixture = GaussianMixture(
+            size, reg_covar=blur, max_iter=rounds, tol=5e-3, random_state=self.random_state
+        )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             return mixture.fit(data)

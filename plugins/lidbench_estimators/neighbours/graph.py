@@ -33,7 +33,9 @@ class EDP(PooledEstimator):
     def estimate(self, neighbours: Neighbours) -> float:
         balls = _balls(neighbours)
         size = self.k + 1
-        reached = [_distinct(balls[balls[block]].reshape(-1, size**2)) for block in blocks(len(balls), size**2)]
+        reached = [
+            _distinct(balls[balls[block]].reshape(-1, size**2)) for block in blocks(len(balls), size**2)
+        ]
         return float(-np.log2(np.mean(size / np.concatenate(reached))))
 
 

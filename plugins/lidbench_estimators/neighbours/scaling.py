@@ -64,7 +64,9 @@ class CorrDim(PooledEstimator):
             later = neighbours.indices > neighbours.queries.rows[:, None]
             radii = np.sort(neighbours.distances[later])[:LAST_PAIR]
             k = neighbours.distances.shape[1]
-            if k == len(points) - 1 or (len(radii) == LAST_PAIR and radii[-1] <= neighbours.distances[:, -1].min()):
+            if k == len(points) - 1 or (
+                len(radii) == LAST_PAIR and radii[-1] <= neighbours.distances[:, -1].min()
+            ):
                 break
             neighbours = nearest(points, points.everywhere, min(4 * k, len(points) - 1), self.device)
         return _power(radii[FIRST_PAIR - 1 :], np.arange(FIRST_PAIR, LAST_PAIR + 1.0))

@@ -54,7 +54,9 @@ def nearest(points: Points, queries: Queries, k: int, device: Device = "cpu") ->
 def _covers(kept: Neighbours, queries: Queries, fitted: bool) -> bool:
     if kept.queries is kept.points.everywhere:
         return fitted
-    return np.array_equal(kept.queries.rows, queries.rows) and np.array_equal(kept.queries.values, queries.values)
+    return np.array_equal(kept.queries.rows, queries.rows) and np.array_equal(
+        kept.queries.values, queries.values
+    )
 
 
 def _search(points: Points, queries: Queries, k: int, device: Device) -> Neighbours:
@@ -73,7 +75,9 @@ def _search(points: Points, queries: Queries, k: int, device: Device) -> Neighbo
 
 def _by_tree(points: Points, queries: Queries, count: int) -> tuple[FloatArray, IntArray]:
     if "tree" not in points.shared:
-        points.shared["tree"] = KDTree(np.divide(points.values, points.scale, dtype=float), balanced_tree=False)
+        points.shared["tree"] = KDTree(
+            np.divide(points.values, points.scale, dtype=float), balanced_tree=False
+        )
     scaled = np.divide(queries.values, points.scale, dtype=float)
     distances, indices = points.shared["tree"].query(scaled, count, workers=lidbench.threads())
     return distances, indices
@@ -109,10 +113,14 @@ def _by_products(points: Points, queries: Queries, count: int, place: str) -> tu
     return distances, indices
 
 
-def _rounding(width: int, dtype: type[np.floating], norm_squared: FloatArray, radius: FloatArray) -> FloatArray:
+def _rounding(
+    width: int, dtype: type[np.floating], norm_squared: FloatArray, radius: FloatArray
+) -> FloatArray:
     """A bound on the error of |q|² + |x|² − 2q·x for any x within `radius` of q."""
     unit = float(np.finfo(dtype).eps) / 2
-    return (width + 6) * unit * (2 * np.sqrt(norm_squared) + radius) ** 2 + float(np.finfo(dtype).tiny) * width
+    return (width + 6) * unit * (2 * np.sqrt(norm_squared) + radius) ** 2 + float(
+        np.finfo(dtype).tiny
+    ) * width
 
 
 def _in_float64(points: Points, values: FloatArray, count: int) -> tuple[FloatArray, IntArray]:
@@ -129,7 +137,9 @@ def _in_float64(points: Points, values: FloatArray, count: int) -> tuple[FloatAr
     exact = np.concatenate(
         [_exact_squares(points, values[rows[b]], columns[b, None]) for b in blocks(len(rows), points.width)]
     )[:, 0]
-    places = np.lexsort((exact, rows))[np.searchsorted(rows, np.arange(len(values)))[:, None] + np.arange(count)]
+    places = np.lexsort((exact, rows))[
+        np.searchsorted(rows, np.arange(len(values)))[:, None] + np.arange(count)
+    ]
     return np.sqrt(exact[places]), columns[places]
 
 

@@ -1,0 +1,186 @@
+"""The conformance kit: named checks that any estimator or dataset should pass.
+
+In a plugin's own tests:
+
+    def test_conformance():
+        lidbench.testing.assert_conforms("mine")
+"""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lidbench import selector
+from lidbench.component import Component, Recipe
+from lidbench.errors import Unsupported, describe, unknown
+from lidbench.registry import Registry
+from lidbench.runner.draw import draw
+
+Array = NDArray[Any]
+
+ROWS, QUERIES, SIDE = 300, 20, 4
+
+
+@dataclass(frozen=True)
+class Result:
+    """`status` is "passed", "failed" or "skipped". A failure's `message` says how to fix it."""
+
+    check: str
+    status: str
+    message: str = ""
+
+
+class Trial:
+    """An estimator on a small curved 3-D sample."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        random = np.random.default_rng(0)
+        points = np.sin(random.normal(size=(ROWS + QUERIES, 3)) @ random.normal(size=(3, SIDE**2)) / 3)
+        points = points.reshape(-1, SIDE, SIDE) if getattr(recipe.target, "takes_images", False) else points
+        self.points, self.new = points[:ROWS], points[ROWS:]
+
+    def fit(self, points: Array | None = None) -> Any:
+        estimator = self.recipe.build(random_state=0, device="cpu")
+        estimator.fit(self.points.copy() if points is None else points)
+        return estimator
+
+    def at_rows(self, estimator: Any) -> Array:
+        return np.asarray(estimator.predict(self.points[:QUERIES].copy()), dtype=float)
+
+
+def _require(condition: object, advice: str) -> None:
+    if not condition:
+        raise AssertionError(advice)
+
+
+def _same(first: Any, second: Any) -> bool:
+    return bool(np.allclose(first, second, rtol=1e-3, atol=1e-3, equal_nan=True))
+
+
+def shapes(trial: Trial) -> None:
+    estimator = trial.recipe.build(random_state=0, device="cpu")
+    _require(estimator.fit(trial.points.copy()) is estimator, "fit must end with `return self`.")
+    for count in (QUERIES, 1):
+        shape = np.shape(estimator.predict(trial.points[:count].copy()))
+        _require(
+            shape == (count,), f"predict gave shape {shape} for {count} queries. Return one number per row."
+        )
+
+
+def determinism(trial: Trial) -> None:
+    _require(
+        _same(trial.at_rows(trial.fit()), trial.at_rows(trial.fit())),
+        "Two fits gave different estimates. Take `random_state` as a setting, and seed every draw from it.",
+    )
+
+
+def query_order(trial: Trial) -> None:
+    estimator = trial.fit()
+    rows = np.arange(QUERIES)[::-2]
+    _require(
+        _same(trial.at_rows(estimator)[rows], estimator.predict(trial.points[rows])),
+        "An estimate changed with the order or the number of the queries. Compute each from its own row of Q.",
+    )
+
+
+def input_unchanged(trial: Trial) -> None:
+    points, queries = trial.points.copy(), trial.points[:QUERIES].copy()
+    trial.fit(points).predict(queries)
+    _require(
+        np.array_equal(points, trial.points) and np.array_equal(queries, trial.points[:QUERIES]),
+        "fit or predict changed its input. Work on a copy: write `X = X - mean`, not `X -= mean`.",
+    )
+
+
+def training_rows(trial: Trial) -> None:
+    estimator = trial.fit()
+    own = trial.at_rows(estimator)
+    advice = "Leave a query's own row out of its neighbours."
+    _require(np.isfinite(own).all() and own.mean() > 0.1, f"Fitted rows got 0, NaN or infinity. {advice}")
+    with suppress(Unsupported):
+        new = np.asarray(estimator.predict(trial.new.copy()), dtype=float)
+        _require(np.isfinite(new).all(), "New points got NaN or infinity. Score them, or raise Unsupported.")
+        _require(0.5 < np.median(own) / np.median(new) < 2, f"Fitted rows score unlike new points. {advice}")
+
+
+def duplicates(trial: Trial) -> None:
+    clean = trial.at_rows(trial.fit())
+    repeated = trial.at_rows(trial.fit(np.concatenate([trial.points, trial.points[: ROWS // 2]])))
+    _require(
+        abs(repeated.mean() - clean.mean()) <= 0.1 * abs(clean.mean()),
+        f"Repeating half of the rows moved the mean from {clean.mean():.3g} to {repeated.mean():.3g}. "
+        "Merge equal rows first, for instance with np.unique(X, axis=0).",
+    )
+
+
+def sample_shapes(recipe: Recipe) -> None:
+    drawn = draw(recipe, 0)
+    _require(
+        np.isfinite(drawn.problem.points).all(), "The points hold NaN or infinity. Return finite numbers."
+    )
+    truth = drawn.answers.get("truth", np.zeros(1))
+    inside = (truth >= 0) & (truth <= drawn.problem.points.shape[1])
+    _require(
+        inside.all(), "A true LID must lie from 0 to the number of coordinates. Use None if it is unknown."
+    )
+
+
+def sample_determinism(recipe: Recipe) -> None:
+    _require(
+        np.array_equal(recipe.build().sample(0).points, recipe.build().sample(0).points),
+        "One seed gave two samples. Draw everything from np.random.default_rng(seed).",
+    )
+
+
+ESTIMATOR_CHECKS = [shapes, determinism, query_order, input_unchanged, training_rows, duplicates]
+DATASET_CHECKS = [sample_shapes, sample_determinism]
+
+
+def check(name: str | Callable[..., Any], registry: Registry | None = None) -> Iterator[Result]:
+    """Run the checks on an estimator's or dataset's selector, or on an estimator's class or function."""
+    registry = registry or Registry()
+    first = name.partition(":")[0] if isinstance(name, str) else None
+    if first is None or first in registry.estimators:
+        for component in registry.select_estimators(name):
+            trial = Trial(_quick(component))
+            yield from (_run(each, trial) for each in ESTIMATOR_CHECKS)
+    elif first in registry.datasets:
+        for component in registry.select_datasets(name):
+            yield from (_run(each, _quick(component)) for each in DATASET_CHECKS)
+    else:
+        raise unknown("name", first, [*registry.estimators.claims, *registry.datasets.claims])
+
+
+def assert_conforms(name: str | Callable[..., Any]) -> None:
+    """Raise an AssertionError that lists every check that fails."""
+    failures = [f"{result.check}: {result.message}" for result in check(name) if result.status == "failed"]
+    _require(not failures, "\n".join(failures))
+
+
+def _quick(component: Component) -> Recipe:
+    """The recipe with its entry's small parameters, where the selector leaves them open."""
+    typed = selector.parse(component.label)[0].values
+    small = {key: value for key, value in component.entry.check_parameters.items() if key not in typed}
+    return replace(component.recipe, given={**component.recipe.given, **small})
+
+
+def _run(function: Callable[[Any], None], subject: Trial | Recipe) -> Result:
+    name = function.__name__.replace("_", "-")
+    try:
+        with redirect_stdout(sys.stderr):
+            function(subject)
+    except Unsupported as error:
+        return Result(name, "skipped", str(error))
+    except AssertionError as error:
+        return Result(name, "failed", str(error))
+    except Exception as error:
+        return Result(
+            name, "failed", f"It raised {describe(error)}. Fix that, or raise lidbench.Unsupported."
+        )
+    return Result(name, "passed")
