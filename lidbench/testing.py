@@ -85,7 +85,7 @@ def query_order(trial: Trial) -> None:
     rows = np.arange(QUERIES)[::-2]
     _require(
         _same(trial.at_rows(estimator)[rows], estimator.predict(trial.points[rows])),
-        "An estimate changed with the order or the number of the queries. Compute each from its own row of Q.",
+        "An estimate changed with the order or number of the queries. Compute each from its own row of Q.",
     )
 
 

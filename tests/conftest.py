@@ -37,3 +37,56 @@ def plugin(tmp_path, monkeypatch):
         return path
 
     return write
+
+
+TOYS = """
+    import ctypes, os, subprocess, time
+    import numpy as np
+    import lidbench
+
+    def constant(points, value=2.0):
+        return value
+
+    def spread(points, pause=0.0):
+        time.sleep(pause)
+        return np.abs(points).sum(axis=1) + np.random.random()
+
+    def raises(points):
+        raise RuntimeError("no luck")
+
+    def skips(points):
+        raise lidbench.Unsupported("not for this data")
+
+    def hangs(points):
+        subprocess.Popen(["sleep", "987"])
+        ctypes.PyDLL(None).sleep(987)
+
+    def segfaults(points):
+        ctypes.string_at(0)
+
+    def eats(points):
+        return [np.ones(5_000_000) for _ in range(100)]
+
+    def prints(points):
+        print("chatter")
+        ctypes.CDLL(None).puts(b"chatter from C")
+        return 1.0
+
+    class WrongShape:
+        def fit(self, X):
+            return self
+
+        def predict(self, Q):
+            return np.ones((len(Q), 2))
+
+    @lidbench.hookimpl
+    def lidbench_estimators():
+        targets = [constant, spread, raises, skips, hangs, segfaults, eats, prints, WrongShape]
+        return [lidbench.EstimatorEntry(target.__name__.lower(), target) for target in targets]
+"""
+
+
+@pytest.fixture
+def toys(plugin):
+    """A plugin file of trivial and misbehaving estimators."""
+    return plugin(TOYS, "toys.py")

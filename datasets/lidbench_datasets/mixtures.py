@@ -54,7 +54,7 @@ class Mixture(Synthetic):
 
 @dataclass(frozen=True)
 class TorusCircle(Synthetic):
-    """A torus with the radii 1 and 0.3, and a unit circle linked through its hole, with half the points each."""
+    """A torus with the radii 1 and 0.3, and a unit circle through its hole. Each has half of n."""
 
     n: int = 4000
     width = 3

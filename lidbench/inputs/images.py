@@ -28,7 +28,7 @@ def find_images(folder: Path) -> tuple[list[Path], Array | None]:
 
 
 def read_images(paths: Sequence[Path], size: int | None = None) -> Array:
-    """uint8 pixels, as (n, H, W) if all are grey and (n, H, W, 3) if not. `size` crops to the centre square."""
+    """uint8 pixels, as (n, H, W) if all are grey and (n, H, W, 3) if not. `size` crops and shrinks them."""
     if size is not None and size < 1:
         raise InputError(f"size must be at least 1, not {size}.")
     first = _pixels(paths[0], size)
@@ -42,7 +42,8 @@ def read_images(paths: Sequence[Path], size: int | None = None) -> Array:
         pixels = _pixels(path, size)
         if pixels.shape != first.shape:
             raise InputError(
-                f"{path} is {pixels.shape[1]}×{pixels.shape[0]}, but {paths[0]} is {first.shape[1]}×{first.shape[0]}. "
+                f"{path} is {pixels.shape[1]}×{pixels.shape[0]}, "
+                f"but {paths[0]} is {first.shape[1]}×{first.shape[0]}. "
                 "Give one size for all with size= (for `estimate`, --size)."
             )
         images[index], grey = pixels, grey and bool((pixels == pixels[..., :1]).all())

@@ -50,7 +50,7 @@ def parse_columns(
 
 
 def _mark(cells: pa.ChunkedArray) -> str:
-    """The decimal mark that only one reading allows, "unclear" if commas allow both, and "" if nothing tells."""
+    """The decimal mark that the cells show, "unclear" if their commas allow both, and otherwise ""."""
     if not pc.any(pc.match_substring(cells, ",")).as_py():
         cells = cells[:200]
     point, comma = (pc.match_substring_regex(cells, pattern).to_numpy() for pattern in PATTERNS.values())

@@ -23,7 +23,7 @@ UNLIKE_THE_NEXT, UNLIKE_THE_MEDIAN = 20, 100  # a column with this much more spr
 
 
 def read(path: str | Path, options: Options | None = None, like: Data | None = None) -> Data:
-    """Read a file, a folder of images, or standard input as "-". With `like`, take its columns and scaling."""
+    """Read a file, a folder of images, or standard input as "-". `like` gives the columns and scaling."""
     options = options or Options()
     try:
         sheet = (
@@ -167,8 +167,8 @@ def _refuse_mixed_units(data: Data) -> None:
         widest = int(spreads.argmax())
         name = repr(data.used[widest]) if len(data.used) == len(spreads) else widest
         raise InputError(
-            f"Column {name} varies {ratio:,.0f} times as much as a typical column, so it would decide all "
-            "distances. If the columns are in different units, use --scale columns. If not, use --scale none."
+            f"Column {name} varies {ratio:,.0f} times as much as the others, so it would decide all "
+            "distances. If the columns differ in units, use --scale columns. If not, use --scale none."
         )
 
 

@@ -47,7 +47,7 @@ def assign(sheet: Sheet, options: Options) -> Roles:
     chosen = [column for column in chosen or blocks if column not in excluded]
     rows = len((chosen or columns)[0].cells)
     roles = Roles(coordinates=[column for column in chosen if column not in ids + labels])
-    groupings = []
+    groupings: list[tuple[bool, bool, int, Column]] = []
     for column in columns:
         if column in roles.coordinates:
             continue

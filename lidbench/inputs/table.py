@@ -97,7 +97,7 @@ def _is_numeric_header(cells: list[str], below: Sequence[list[str]]) -> bool:
 
 
 def _body(rows: Iterable[Row], header: list[str] | None, width: int) -> Iterator[Row]:
-    """Rows of exactly `width` cells, without comments, repeated headers and notes set apart below the table."""
+    """Rows of `width` cells, without comments, repeated headers and notes set apart below the table."""
     notes: list[Row] = []
     last = 0
     for line, cells in rows:

@@ -64,7 +64,7 @@ def render(form: str, records: pd.DataFrame, *tables: Table) -> str:
 def to_csv(frame: pd.DataFrame) -> str:
     """CSV in which no text can start a spreadsheet formula."""
     safe = frame.apply(lambda column: column if column.dtype.kind in "biuf" else column.map(_inert))
-    return safe.rename(columns=_inert).to_csv(index=False, lineterminator="\n")
+    return str(safe.rename(columns=_inert).to_csv(index=False, lineterminator="\n"))
 
 
 def _inert(value: Any) -> Any:
@@ -170,6 +170,6 @@ def _latex_character(character: str) -> str:
     """pdflatex stops at most characters beyond accented Latin letters, so those appear as code points."""
     if character in _LATEX:
         return _LATEX[character]
-    base, *accents = unicodedata.normalize("NFD", character)
-    plain = base.isascii() and ord(character) < 0x180 and "\u0328" not in accents
+    parts = unicodedata.normalize("NFD", character)
+    plain = parts[0].isascii() and ord(character) < 0x180 and "\u0328" not in parts
     return character if plain else f"(U+{ord(character):04X})"

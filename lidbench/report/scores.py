@@ -17,7 +17,7 @@ COLUMNS = ["estimator", "dataset", "part", "seed", "status", "reason", "hardware
 
 
 def score(results: Results, by_part: bool = False) -> pd.DataFrame:
-    """The scores of every slot and, with `by_part`, of each labelled part of it. The whole has the part ""."""
+    """The scores of every slot, as the part "", and with `by_part` those of each labelled part too."""
     rows = []
     for (estimator, dataset, seed), cell in results.ordered():
         slot = {"estimator": estimator, "dataset": dataset, "part": "", "seed": seed}

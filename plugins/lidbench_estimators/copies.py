@@ -67,11 +67,12 @@ class Copies:
         labels = np.arange(len(sketch))
         while len(suspects) > 1:
             tree = KDTree(sketch[suspects])
-            distance, nearest = tree.query(sketch[suspects], [2], distance_upper_bound=2 * tolerance.max())
-            close = distance[:, 0] <= tolerance[suspects]
+            found = tree.query(sketch[suspects], [2], distance_upper_bound=2 * tolerance.max())
+            distance, nearest = map(np.ravel, found)
+            close = distance <= tolerance[suspects]
             if not close.any():
                 break
-            edges = (suspects[close], suspects[nearest[close, 0]])
+            edges = (suspects[close], suspects[nearest[close]])
             graph = coo_array((np.ones(close.sum()), edges), shape=(len(sketch), len(sketch)))
             _, first, component = np.unique(
                 connected_components(graph)[1], return_index=True, return_inverse=True

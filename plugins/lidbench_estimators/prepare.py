@@ -122,7 +122,7 @@ def _read(X: Any) -> tuple[FloatArray, Layout]:
     elif hasattr(X, "toarray"):
         X = X.toarray()
     elif np.ma.isMaskedArray(X):
-        X = X.astype(float).filled(np.nan)
+        X = np.ma.filled(X.astype(float), np.nan)
     try:
         array = np.asarray(X)
     except ValueError as error:
@@ -139,7 +139,7 @@ def _read(X: Any) -> tuple[FloatArray, Layout]:
         )
 
     try:
-        values = np.ascontiguousarray(flat, np.float32 if np.can_cast(flat.dtype, np.float32) else np.float64)
+        values: FloatArray = np.ascontiguousarray(flat, "f4" if np.can_cast(flat.dtype, "f4") else "f8")
     except (TypeError, ValueError):
         raise refusal(*next(at for at, cell in np.ndenumerate(flat) if not _is_number(cell))) from None
     for block in blocks(*values.shape):

@@ -16,7 +16,7 @@ def _by_dataset(scores: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     values = values.reindex(index=scores["dataset"].unique(), columns=scores["estimator"].unique())
     if scores[metric.column].isna().all():
         raise InputError(f"No finished cell has a value for {metric.title.lower()}.")
-    return values.loc[scores.dropna(subset=metric.column)["dataset"].unique()]
+    return pd.DataFrame(values.loc[scores.dropna(subset=metric.column)["dataset"].unique()])
 
 
 @themed
@@ -34,7 +34,7 @@ def pareto(scores: pd.DataFrame, metric: Metric, styles: Styles) -> Figure:
     front = ordered[badness < badness.cummin().shift(fill_value=np.inf)]
     panel.step(front["time"], front["error"], where="post", color="0.5", linewidth=1)
     for name, point in points.iterrows():
-        panel.plot(point["time"], point["error"], markersize=8, **styles[str(name)] | {"linestyle": ""})
+        panel.plot(point["time"], point["error"], markersize=8, **styles[str(name)])
     for which, column in (("x", "time"), ("y", "error")):
         if points[column].min() > 0:
             logarithmic(panel, which)

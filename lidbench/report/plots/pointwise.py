@@ -24,7 +24,14 @@ def draw_points(panel: Axes, plane: Array, lid: Array) -> None:
     """Points in a plane, coloured by LID."""
     low, high = np.nanquantile(lid, [0.01, 0.99])
     dots = panel.scatter(
-        *plane.T, c=lid, s=8, cmap="viridis", vmin=low, vmax=max(high, low + 0.1), rasterized=True
+        plane[:, 0],
+        plane[:, 1],
+        c=lid,
+        s=8,
+        cmap="viridis",
+        vmin=low,
+        vmax=max(high, low + 0.1),
+        rasterized=True,
     )
     panel.set_aspect("equal", adjustable="datalim")
     panel.set(xticks=[], yticks=[])
@@ -81,7 +88,7 @@ def ecdf(results: Results) -> Figure:
         classes, counts = np.unique(labels, return_counts=True)
         classes = np.sort(classes[np.argsort(-counts, kind="stable")[:MOST_CLASSES]])
         styles = Styles(map(str, classes))
-        classes = sorted(classes, key=lambda name: np.nanmedian(lid[labels == name]))
+        classes = classes[np.argsort([np.nanmedian(lid[labels == name]) for name in classes])]
         for name in classes:
             sns.ecdfplot(x=lid[labels == name], ax=panel, **styles[str(name)] | {"marker": ""})
         names = [str(name)[:24] for name in classes]

@@ -33,7 +33,7 @@ def themed(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
-        with matplotlib.rc_context(THEME):  # type: ignore[arg-type]
+        with matplotlib.rc_context(THEME):
             return function(*args, **kwargs)
 
     return wrapper

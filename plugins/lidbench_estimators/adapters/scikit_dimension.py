@@ -37,7 +37,7 @@ def _two_columns(values: FloatArray) -> FloatArray:
 
 @dataclass(eq=False)
 class Pointwise(NeighbourEstimator):
-    """scikit-dimension's estimator `method`, on each query's `k` nearest neighbours, with its own defaults."""
+    """scikit-dimension's estimator `method`, with its own defaults, on each query's `k` neighbours."""
 
     method: Literal["MLE", "MOM", "MADA", "TLE", "ESS", "lPCA"] = "MLE"
     uses_offsets = True
@@ -77,8 +77,8 @@ class Pointwise(NeighbourEstimator):
 class Global(Searching, GlobalEstimator):
     """scikit-dimension's estimator `method` on the whole dataset, rotated onto the axes that it fills.
 
-    `k` is its neighbour count where it has one. MiND_ML may go up to D rather than 10. KNN draws subsamples of
-    up to half the data rather than 6 points. PH uses 10 sizes of up to 2,000 points rather than 100 of all.
+    `k` is its neighbour count where it has one. MiND_ML may go up to D rather than 10. KNN draws subsamples
+    of up to half the data rather than 6 points. PH uses 10 sizes, of up to 2,000 points.
     """
 
     method: Literal["CorrInt", "DANCo", "FisherS", "GRIDE", "KNN", "MiND_ML", "PH", "TwoNN"] = "TwoNN"

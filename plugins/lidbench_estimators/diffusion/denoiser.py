@@ -18,8 +18,8 @@ class Denoiser(Network):
     """x̂(y, σ) = w·y + σ·sqrt(w)·net(y, σ), where w = λ / (λ + σ²) is the exact denoiser for a Gaussian.
 
     The network sees the whitened point and sine waves of it, which let it follow tight windings. The waves'
-    frequencies are learned, and they fade with σ as blurring would fade them. It also sees the point's radius,
-    and can stretch along it, since so much data is normalised.
+    frequencies are learned, and they fade with σ as blurring would fade them. It also sees the point's
+    radius, and can stretch along it, since so much data is normalised.
     """
 
     variances: Tensor

@@ -149,10 +149,8 @@ class LearnedEstimator(Estimator, Generic[N]):
         """Become the estimator that `save` wrote, on this one's device. Nothing is unpickled."""
         try:
             with safetensors.safe_open(path, "numpy") as file:
-                metadata, arrays = (
-                    file.metadata() or {},
-                    {name: file.get_tensor(name) for name in file.keys()},
-                )
+                metadata = file.metadata() or {}
+            arrays = safetensors.numpy.load_file(path)
         except (OSError, safetensors.SafetensorError) as error:
             raise InputError(f"Cannot read a saved estimator from {path}: {error}") from error
         if (metadata.get("format"), metadata.get("class")) != (FILE_FORMAT, type(self).__name__):

@@ -32,7 +32,7 @@ def survey(part: Part[Any], values: FloatArray, scales: FloatArray, count: int, 
     rows = some_rows(len(values), count)
     found = spectra(part.network, values[rows], part.frame.variances, scales)
     # Noise in many axes swamps the distances, so the least growth is also measured without those axes.
-    signal = part.frame.variances > min(4 * np.quantile(part.frame.variances, 0.1), NOISE_FLOOR)
+    signal = part.frame.variances > np.minimum(4 * np.quantile(part.frame.variances, 0.1), NOISE_FLOOR)
     growth = _growth(values, rows)
     denoised = growth if signal.all() or not signal.any() else _growth(values[:, signal], rows)
     part.notes.update(probes=values[rows], scales=scales, weights=scales**-fine_bias, traces=_traces(found))

@@ -145,7 +145,7 @@ def _flatten(network: Network) -> tuple[Tensor, Tensor]:
     gradient = weights.grad = torch.zeros_like(weights)
     sizes = [parameter.numel() for parameter in parameters]
     for parameter, own, own_gradient in zip(
-        parameters, weights.split(sizes), gradient.split(sizes), strict=True
+        parameters, torch.split(weights, sizes), torch.split(gradient, sizes), strict=True
     ):
         parameter.data, parameter.grad = own.view(parameter.shape), own_gradient.view(parameter.shape)
     return weights, gradient

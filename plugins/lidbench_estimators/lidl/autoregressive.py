@@ -69,7 +69,7 @@ class Layer(AutoregressiveTransform):  # type: ignore[misc]
         log_scale = 3 * torch.tanh(log_scale / 3)
         outputs = (inputs - shift) * log_scale.exp()
         if self.spline:
-            widths, heights, derivatives = (numbers[:, 2:].mT / 4).split(BINS, dim=2)
+            widths, heights, derivatives = torch.split(numbers[:, 2:].mT / 4, BINS, dim=2)
             outputs, log_slope = unconstrained_rational_quadratic_spline(
                 outputs, widths, heights, derivatives + UNIT_DERIVATIVE, tail_bound=SPLINE_BOUND
             )

@@ -16,13 +16,12 @@ from lidbench_estimators.lidl.density import Density
 
 WINDOW = 1.5  # the largest δ of a regression over its smallest, as in the paper
 CURVE_DELTAS = 12
-PROBES = (100, 400)  # the fewest and the most; between them, one for every 20 rows
 CANDIDATES = 40  # windows that the automatic choice tries
 
 
 @dataclass(eq=False, kw_only=True)
 class LIDL(LearnedEstimator[Density]):
-    """Blur the data with Gaussian noise of spread δ. Near the manifold, log p_δ(x) ≈ (d − D) log δ + constant.
+    """Blurred by Gaussian noise of spread δ, data near the manifold has log p_δ(x) ≈ (d − D) log δ + c.
 
     So regress a model's log q_δ(x) on log δ, at `n_deltas` values from `delta_min` to `delta_max`, and return
     D + slope. δ is in units of the data's spread. If only one end is set, the other is a factor 1.5 away.
@@ -37,6 +36,7 @@ class LIDL(LearnedEstimator[Density]):
     n_deltas: int = 4
 
     automatic_range: ClassVar[tuple[float, float]] = (0.03, 0.9)
+    probe_counts: ClassVar[tuple[int, int]] = (100, 400)  # between these, one for every 20 rows
 
     def check_settings(self) -> None:
         super().check_settings()
@@ -70,7 +70,7 @@ class LIDL(LearnedEstimator[Density]):
         self.fit_density(part.network, values, share)
         if self.window is None:
             deltas = self.curve_deltas
-            probes.survey(part, values, deltas[1::2], int(np.clip(len(values) / 20, *PROBES)), fine_bias=0)
+            probes.survey(part, values, deltas[1::2], int(np.clip(len(values) / 20, *self.probe_counts)), fine_bias=0)
             middles, curves = self._curves(part, part.notes["probes"])
             centres = np.geomspace(middles[0], middles[-1], CANDIDATES)
             between = np.array(

@@ -11,7 +11,7 @@ from lidbench_estimators.lidl.density import Density
 
 
 class _Conditioner(nn.Module):
-    """The convolutions inside a coupling. log δ scales and shifts each channel, and the output starts at 0."""
+    """The convolutions in a coupling. log δ scales and shifts each channel, and the output starts at 0."""
 
     def __init__(self, inputs: int, outputs: int, width: int) -> None:
         super().__init__()
@@ -52,24 +52,22 @@ def _level(channels: int, depth: int, width: int) -> transforms.Transform:
 class Glow(Density):
     """An exact whitening, then levels of squeeze, (ActNorm, 1×1 convolution, coupling) × `depth`, and split.
 
-    The whitening divides each pixel by sqrt(variance + δ²) or, once `directions` holds principal axes, does
-    so along each of them, with one variance for all the rest.
+    Its inputs are pixels or, if `directions` has rows, the coordinates along those principal axes. Either way
+    the whitening divides each by sqrt(variance + δ²).
     """
 
     variances: Tensor
     directions: Tensor
-    direction_variances: Tensor
 
-    def __init__(self, variances: Tensor, shape: tuple[int, ...], depth: int, width: int) -> None:
-        super().__init__(len(variances))
-        self.register_buffer("variances", variances)
-        self.register_buffer("directions", torch.zeros(len(variances), 0))
-        self.register_buffer("direction_variances", torch.zeros(0))
+    def __init__(self, variances: Tensor, directions: Tensor, shape: tuple[int, ...], depth: int, width: int) -> None:
+        super().__init__(len(directions) or len(variances))
+        self.register_buffer("variances", variances[: self.axes])
+        self.register_buffer("directions", directions)
         height, breadth, channels = self.shape = (*shape, 1)[:3]
         levels = max(2, math.ceil(math.log2(min(height, breadth) / 8)))
         self.padding = (0, -breadth % 2**levels, 0, -height % 2**levels)
         size = (channels, height + self.padding[3], breadth + self.padding[1])
-        self.pixels = size[1] * size[2]
+        self.pixels: int = size[1] * size[2]
         self.transform = transforms.MultiscaleCompositeTransform(levels)
         for _ in range(levels):
             size = (4 * size[0], size[1] // 2, size[2] // 2)
@@ -79,22 +77,33 @@ class Glow(Density):
     def work(self) -> int:
         return super().work * self.pixels // 8
 
-    def whiten(self, values: Tensor, delta: Tensor) -> tuple[Tensor, Tensor]:
-        scales = (self.variances + delta**2).rsqrt()
-        along = (self.direction_variances + delta**2).rsqrt() / scales[:, :1]
-        values = values + (values @ self.directions * (along - 1)) @ self.directions.T
-        return values * scales, scales.log().sum(1) + along.log().sum(1)
-
     def to_noise(self, values: Tensor, delta: Tensor) -> tuple[Tensor, Tensor]:
-        """The base's variables, and the log-determinant of the map to them."""
-        white, whitening = self.whiten(values, delta)
+        """The base's variables, and the log-determinant of the map to them.
+
+        The padding and the directions that the data leaves empty are filled with unit noise in training. They
+        are the same at every δ, and are scored at their mean, so they add nothing to the slope.
+        """
+        scales = (self.variances + delta**2).rsqrt()
+        white = values * scales
+        if len(self.directions):
+            filler = self._filler(white.new_empty(len(white), self.directions.shape[1]))
+            white = filler + (white - filler @ self.directions.T) @ self.directions
         images = white.view(-1, *self.shape).permute(0, 3, 1, 2)
         if any(self.padding):
-            # The border is unit noise at every δ, and is scored at its mean, so it adds nothing to the slope.
             border = functional.pad(torch.zeros_like(images), self.padding, value=1.0)
-            images = functional.pad(images, self.padding) + self.training * border * torch.randn_like(border)
+            images = functional.pad(images, self.padding) + border * self._filler(border)
         noise, log_determinant = self.transform(images, (13 * delta).log())
-        return noise, whitening + log_determinant
+        return noise, scales.log().sum(1) + log_determinant
+
+    def _filler(self, like: Tensor) -> Tensor:
+        return torch.randn_like(like) if self.training else torch.zeros_like(like)
+
+    def loss(self, clean: Tensor, noise: Tensor, scale: Tensor) -> Tensor:
+        if torch.is_grad_enabled():
+            return super().loss(clean, noise, scale)
+        with torch.random.fork_rng(devices=[clean.device] if clean.is_cuda else []):
+            torch.manual_seed(0)  # checkpoints can be compared only on the same filler
+            return super().loss(clean, noise, scale)
 
     def log_density(self, values: Tensor, delta: Tensor) -> Tensor:
         noise, log_determinant = self.to_noise(values, delta)

@@ -90,7 +90,7 @@ class LIDLPaper(LIDL):
 
     def _train(self, flow: flows.Flow, data: Tensor, held_out: Tensor, delta: float) -> None:
         optimiser = torch.optim.Adam(flow.parameters(), lr=self.learning_rate)
-        batches = data.split(BATCH)
+        batches = torch.split(data, BATCH)
         best, best_epoch, best_state = math.inf, 0, flow.state_dict()
         for epoch in range(
             min(self.epochs, math.ceil(self.steps / len(batches)) if self.steps else self.epochs)

@@ -77,7 +77,9 @@ class CorrDim(PooledEstimator):
         closest = np.empty(0)
         for block in blocks(len(values), len(values), min(1 << 20, pairs // 4)):
             squares = norms[block, None] + norms[: block.stop] - 2 * values[block] @ values[: block.stop].T
-            closest = np.concatenate([closest, squares[np.tri(*squares.shape, block.start - 1, dtype=bool)]])
+            closest = np.concatenate(
+                [closest, squares[np.tri(len(squares), block.stop, block.start - 1, bool)]]
+            )
             closest = np.partition(closest, min(pairs // 20, len(closest) - 1))[: pairs // 20 + 1]
         counts = np.geomspace(pairs / 100, pairs // 20, 50).round()
         return _power(np.sqrt(np.sort(closest)[counts.astype(int) - 1].clip(min=0)), counts)

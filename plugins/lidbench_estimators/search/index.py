@@ -118,9 +118,8 @@ def _rounding(
 ) -> FloatArray:
     """A bound on the error of |q|² + |x|² − 2q·x for any x within `radius` of q."""
     unit = float(np.finfo(dtype).eps) / 2
-    return (width + 6) * unit * (2 * np.sqrt(norm_squared) + radius) ** 2 + float(
-        np.finfo(dtype).tiny
-    ) * width
+    underflow = float(np.finfo(dtype).tiny) * width
+    return np.asarray((width + 6) * unit * (2 * np.sqrt(norm_squared) + radius) ** 2 + underflow)
 
 
 def _in_float64(points: Points, values: FloatArray, count: int) -> tuple[FloatArray, IntArray]:

@@ -1,0 +1,114 @@
+"""Each generator's truth, checked by the rank of its response to a nudge of its random draws."""
+
+import numpy as np
+import pytest
+import skdim.datasets
+from scipy.spatial import KDTree
+
+import lidbench
+from lidbench.registry import Registry
+from lidbench.suite import Suite
+from lidbench_datasets.synthetic import Synthetic
+
+REGISTRY = Registry()
+N = 107  # no other draw has an axis of this length
+GENERATED = [
+    offer.name
+    for offer in REGISTRY.datasets
+    if offer.origin == "lidbench" and ".real:" not in offer.value.target and offer.name != "power-tail"
+]
+VARIANTS = [
+    "mixture:curved=true",
+    "mixture:shape=uniform:dims=3-3-1",
+    "blobs:dims=1-4-7",
+    "curved:dim=3:ambient=4",
+]
+VARIANTS += ["rotations:order=5", "sphere:dim=2:ambient=10", "sphere-product:dims=1-1-1"]
+
+
+class Nudged:
+    """A generator whose draws for each point are slightly moved, in a direction that `nudge` seeds."""
+
+    def __init__(self, source, nudge):
+        self.source, self.nudges = source, np.random.RandomState(nudge)
+
+    def __getattr__(self, name):
+        def draw(*args, **kwargs):
+            values = getattr(self.source, name)(*args, **kwargs)
+            per_point = name != "permutation" and (N in np.shape(values) or name == "rand")
+            return values + 1e-7 * self.nudges.normal(size=values.shape) if per_point else values
+
+        return draw
+
+
+@pytest.mark.parametrize("selector", GENERATED + VARIANTS)
+def test_truth_is_the_rank_of_the_parametrisation(selector, monkeypatch):
+    dataset = lidbench.dataset(f"{selector}:n={N}")
+    default_rng = np.random.default_rng
+
+    def points(nudge):
+        monkeypatch.setattr(np.random, "default_rng", lambda seed: Nudged(default_rng(seed), nudge))
+        monkeypatch.setattr(
+            skdim.datasets, "check_random_state", lambda s: Nudged(np.random.RandomState(s), nudge)
+        )
+        return dataset.sample(0).points
+
+    truth = dataset.sample(0).lid
+    moves = np.stack([points(nudge) for nudge in range(int(truth.max()) + 12)], axis=1)
+    singular = np.linalg.svd(moves - moves.mean(axis=1, keepdims=True), compute_uv=False)
+    ranks = (singular > 3e-5 * singular[:, :1]).sum(axis=1)
+    assert np.mean(ranks == truth) > 0.85
+    assert np.mean(ranks > truth) < 0.05
+
+
+def test_a_power_tail_has_its_stated_growth():
+    sample = lidbench.dataset("power-tail:dim=1.7:ambient=6:n=50000").sample(0)
+    radii = np.linalg.norm(sample.points - sample.queries, axis=1)
+    assert np.log2(np.mean(radii < 0.4) / np.mean(radii < 0.2)) == pytest.approx(
+        sample.query_lid[0], abs=0.06
+    )
+
+
+def test_rotation_keeps_distances_and_noise_has_its_size():
+    plain, turned, noisy = (
+        lidbench.dataset(f"sphere:dim=2{extra}").sample(3).points
+        for extra in ("", ":ambient=40", ":ambient=40:noise=0.1")
+    )
+    np.testing.assert_allclose(turned @ turned[0], plain @ plain[0], atol=1e-12)
+    assert (noisy - turned).std() == pytest.approx(0.1, rel=0.02)
+
+
+def test_the_lollipop_s_shares():
+    sample = lidbench.dataset("lollipop:dot=true").sample(0)
+    assert [np.sum(sample.lid == dim) for dim in (0, 1, 2)] == [100, 500, 9400]
+    assert sample.points[sample.labels == "dot"].std(axis=0) == pytest.approx([0.001, 0.001], rel=0.25)
+
+
+def test_the_spiral_s_neighbours_lie_on_their_own_turn():
+    points = lidbench.dataset("spiral").sample(0).points
+    angle = 1 / (points**2).sum(axis=1)
+    assert np.mean(np.abs(angle[KDTree(points).query(points, 21)[1]] - angle[:, None]) < np.pi) > 0.999
+
+
+@pytest.mark.parametrize("suite", [offer.name for offer in REGISTRY.suites])
+def test_every_suite_resolves(suite):
+    content = Suite.read(REGISTRY.suites[suite].value)
+    estimators = {one.label for one in REGISTRY.select_estimators(content.estimators)}
+    datasets = REGISTRY.select_datasets(content.datasets)
+    assert set(content.published) <= estimators
+    assert {label for row in content.published.values() for label in row} <= {one.label for one in datasets}
+    assert suite == "images" or all(issubclass(one.recipe.target, Synthetic) for one in datasets)
+
+
+@pytest.mark.parametrize(
+    ("selector", "message"),
+    [
+        ("sphere:dim=7:ambient=7", "ambient must be at least 8"),
+        ("gaussian:n=1e12", "GB of memory"),
+        ("helix:n=0", "above 0"),
+        ("mixture:dims=2-x", "joined by dashes"),
+    ],
+)
+def test_impossible_datasets_are_refused(selector, message):
+    with pytest.raises(lidbench.InputError, match=message):
+        lidbench.dataset(selector)

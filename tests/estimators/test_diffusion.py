@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+import torch
+
+import lidbench
+from lidbench_estimators.diffusion.denoiser import Denoiser
+from lidbench_estimators.learned import parts, spectra
+
+
+def fitted(name, dataset):
+    sample = lidbench.dataset(dataset).sample(7)
+    details = lidbench.estimator(name).fit(sample.points).predict(sample.points[:200], details=True)
+    return details, sample.lid[:200]
+
+
+@pytest.mark.parametrize(
+    "dataset",
+    ["sphere:dim=12", "curved:dim=5:ambient=15:noise=0.03", "mixture:dims=3-9-20:n=1500", "swiss-roll"],
+)
+def test_tangent_is_exact_and_sure(dataset):
+    details, truth = fitted("tangent:steps=1000", dataset)
+    assert np.mean(details["lid"] == truth) > 0.95
+    assert details["confidence"].mean() > 0.45
+
+
+def test_too_little_data_gives_low_confidence():
+    details, _ = fitted("tangent:steps=300", "curved:dim=25:ambient=50:n=120")
+    assert details["confidence"].mean() < 0.2
+
+
+@pytest.mark.parametrize("name", ["flipd", "lhsd", "nb"])
+def test_the_rivals_find_a_sphere(name):
+    details, _ = fitted(f"{name}:steps=600", "sphere:dim=4:ambient=9")
+    assert details["lid"].mean() == pytest.approx(4, rel=0.06)
+
+
+def test_flipd_s_knee_finds_a_noisy_subspace():
+    details, _ = fitted("flipd:scale=knee:steps=100", "gaussian:dim=4:ambient=30:noise=0.02")
+    assert details["lid"].mean() == pytest.approx(4, abs=1)
+
+
+def test_flipd_matches_the_gaussian_closed_form():
+    points = np.random.default_rng(0).normal(size=(4000, 20))
+    lid = lidbench.estimator("flipd:sigma=0.5:steps=20").fit(points).predict(points[:20] / 2)
+    np.testing.assert_allclose(
+        lid, (1 / 1.25 + (points[:20] / 2) ** 2 * 0.25 / 1.25**2).sum(axis=1), atol=0.15
+    )
+
+
+@pytest.mark.parametrize("leading", [112, 12])
+def test_spectra_match_the_full_jacobian(leading, monkeypatch):
+    monkeypatch.setattr(spectra, "LEADING", leading)
+    torch.manual_seed(0)
+    variances = np.concatenate([np.ones(5), np.full(25, 0.002)])
+    denoiser = Denoiser(torch.tensor(variances, dtype=torch.float32))
+    denoiser.last.weight.data.normal_(std=0.02)
+    denoiser.trained.fill_(True)
+    point = np.sqrt(variances)[None]
+    jacobian = torch.autograd.functional.jacobian(
+        lambda y: denoiser.denoise(y[None], torch.tensor([[0.3]]))[0], denoiser.tensor(point)[0]
+    )
+    expected = torch.linalg.eigvalsh((jacobian + jacobian.T) / 2).flip(0)
+    found = spectra.spectra(denoiser, point, variances, np.array([0.3]))[0, 0]
+    np.testing.assert_allclose(found[:5], expected[:5], atol=2e-3)
+    assert found[5] < 0.1
+
+
+def test_only_distant_clusters_are_split():
+    mixture = lidbench.dataset("mixture:n=1500").sample(0)
+    assert len(set(zip(parts.split(mixture.points), mixture.labels, strict=True))) == 3
+    assert not parts.split(lidbench.dataset("swiss-roll").sample(0).points).any()

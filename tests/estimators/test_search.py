@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+
+from lidbench_estimators.prepare import prepare
+from lidbench_estimators.search import index, nearest
+
+
+def assert_exact(data, k, new=None, some=None):
+    points = prepare(data)
+    queries = points.locate(new) if new is not None else points.some(some or len(points))
+    found = nearest(points, queries, k)
+    truth = cdist(queries.values.astype(float), points.values.astype(float))
+    truth[queries.rows >= 0, queries.rows[queries.rows >= 0]] = np.inf
+    expected = np.sort(truth)[:, :k]
+    np.testing.assert_allclose(found.distances * points.scale, expected, rtol=1e-9)
+    np.testing.assert_allclose(np.take_along_axis(truth, found.indices, 1), expected, rtol=1e-9)
+
+
+@given(st.integers(0, 999), st.integers(3, 1300), st.integers(1, 40), st.integers(1, 30), st.booleans())
+def test_equals_brute_force(seed, n, width, k, new):
+    random = np.random.default_rng(seed)
+    data = random.standard_t(2, size=(n, width)).astype(random.choice(["f4", "f8"]))
+    assert_exact(data, min(k, n // 2), random.normal(size=(50, width)) if new else None)
+
+
+@pytest.mark.parametrize("some", [None, 200])
+@pytest.mark.parametrize("kind", ["dense helix", "distant clusters", "very distant clusters", "binary"])
+def test_is_exact_where_float32_products_are_not(kind, some):
+    random = np.random.default_rng(0)
+    t, side = random.uniform(-1, 1, 3000), random.integers(2, size=(1500, 1))
+    data = {
+        "dense helix": np.column_stack([np.sin(3 * t), np.cos(3 * t), t]) @ random.normal(size=(3, 100)),
+        "distant clusters": random.normal(size=(1500, 30)) + 1e4 * side,
+        "very distant clusters": random.normal(size=(1500, 30)) + 1e9 * side,
+        "binary": random.integers(2, size=(1500, 30)),
+    }[kind]
+    assert_exact(data, 20, some=some)
+
+
+def test_the_torch_search_is_exact(monkeypatch):
+    monkeypatch.setattr(index, "GPU_WORK", 0)
+    monkeypatch.setattr(index, "choose_device", lambda device: "cpu:0")
+    random = np.random.default_rng(0)
+    assert_exact(random.normal(size=(700, 30)) + 1e3 * (random.random((700, 1)) < 0.2), 10)
+
+
+def test_threads_change_nothing(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    assert_exact(np.random.default_rng(0).normal(size=(4200, 12)), 5)
+
+
+def test_estimators_on_the_same_points_share_one_search(monkeypatch):
+    points = prepare(np.random.default_rng(0).normal(size=(500, 20)))
+    wide = nearest(points, points.some(100), 50)
+    monkeypatch.delattr(index, "_search")
+    np.testing.assert_array_equal(nearest(points, points.some(100), 10).indices, wide.indices[:, :10])
+
+
+def test_fine_detail_in_float64_is_not_merged():
+    assert prepare(1e8 + np.random.default_rng(0).normal(size=(1000, 3))).duplicates == 0
+
+
+def test_chains_of_near_copies_become_one_row():
+    rows = [np.random.default_rng(0).normal(size=(300, 8)).astype(np.float32)]
+    for _ in range(3):
+        rows.append(np.nextafter(rows[-1], np.float32(9)))
+    np.testing.assert_array_equal(prepare(np.vstack(rows)).values, rows[0])

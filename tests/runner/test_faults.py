@@ -1,0 +1,237 @@
+"""Faults, with real processes."""
+
+import json
+import os
+import random
+import resource
+import signal
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from lidbench.store import Store
+
+GRID = [
+    "--estimators",
+    "spread:pause=0.04",
+    "--datasets",
+    "helix:n=50,cube:n=50",
+    "--seeds",
+    "40",
+    "--jobs",
+    "2",
+]
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Start a module as a process. Afterwards, nothing that it started may be left."""
+    mark, started = uuid.uuid4().hex, []
+
+    def begin(module, *words, cwd=tmp_path, **options):
+        command = [sys.executable, "-m", module, *map(str, words)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        started.append(
+            subprocess.Popen(command, cwd=cwd, env=os.environ | {"TEST_MARK": mark}, **pipes | options)
+        )
+        return started[-1]
+
+    def survivors():
+        found = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                found += [process] * (process.environ().get("TEST_MARK") == mark)
+        return found
+
+    begin.survivors = survivors
+    yield begin
+    for process in started:
+        process.kill()
+        process.communicate()
+    wait_until(lambda: not survivors())
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def numbers(process):
+    output, errors = process.communicate()
+    assert process.returncode == 0, errors
+    return [[record[key] for key in ("dataset", "mean", "std", "ok")] for record in json.loads(output)]
+
+
+def stored(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.glob("cells/*.npz")}
+
+
+def test_bad_cells_fail_with_their_reasons_and_the_others_finish(start, toys, tmp_path):
+    estimators = "raises,hangs,segfaults,eats,wrongshape,skips,prints,constant"
+    limits = ["--timeout", 3, "--memory", 0.4, "--seeds", 1, "--format", "json"]
+    process = start(
+        "lidbench", "run", "--plugin", toys, "--estimators", estimators, "--datasets", "helix", *limits
+    )
+    table = json.loads(process.communicate()[0])
+    assert process.returncode == 1
+    reasons = [
+        "no luck",
+        "timed out",
+        "SIGSEGV",
+        "out of memory",
+        "shape (1000, 2)",
+        "not for this data",
+        "",
+        "",
+    ]
+    assert all(reason in record["reasons"] for reason, record in zip(reasons, table, strict=True))
+    assert [(r["ok"], r["failed"]) for r in table] == [(0, 1)] * 5 + [(0, 0), (1, 0), (1, 0)]
+    assert "chatter\nchatter from C\n" in [cell.log for cell in Store(tmp_path / "results").cells()]
+
+
+def test_a_dataset_that_crashes_fails_only_its_own_cells(cli, plugin):
+    path = plugin("""
+        import os, lidbench
+        @lidbench.hookimpl
+        def lidbench_datasets():
+            return [lidbench.DatasetEntry("doomed", lambda seed: os.abort())]
+    """)
+    result = cli(
+        "run", "--plugin", path, "--estimators", "ambient", "--datasets", "doomed,helix", "--seeds", 1
+    )
+    assert result.returncode == 1
+    assert "The dataset failed" in result.stdout
+    assert "3.00" in result.stdout
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_stopping_the_runner_stops_a_hung_cell_and_keeps_the_finished(start, toys, tmp_path, how):
+    words = [
+        "--plugin",
+        toys,
+        "--estimators",
+        "constant,hangs",
+        "--datasets",
+        "helix",
+        "--seeds",
+        1,
+        "--jobs",
+        1,
+    ]
+    process = start(
+        "lidbench", "run", *words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
+    wait_until(lambda: any(each.name() == "sleep" for each in start.survivors()))
+    process.send_signal(how)
+    assert "Traceback" not in process.communicate()[1]
+    wait_until(lambda: not start.survivors())
+    assert [cell.status for cell in Store(tmp_path / "results").cells()] == ["ok"]
+
+
+def test_twenty_kills_and_a_resume_equal_an_unbroken_run(start, toys, tmp_path):
+    words = ["lidbench", "run", "--plugin", toys, *GRID, "--format", "json", "--out"]
+    moments, kept = random.Random(0), {}
+    for _ in range(20):
+        process = start(*words, "broken")
+        if moments.random() < 0.7:  # most kills come while cells are being written
+            wait_until(lambda: len(stored(tmp_path / "broken")) > len(kept) or process.poll() is not None)  # noqa: B023
+        time.sleep(moments.uniform(0, 0.06))
+        process.kill()
+        process.communicate()
+        assert kept.items() <= (kept := stored(tmp_path / "broken")).items()
+    assert numbers(start(*words, "broken")) == numbers(start(*words, "unbroken"))
+    assert kept.items() <= stored(tmp_path / "broken").items()
+
+
+def test_two_runs_share_a_store(start, toys, tmp_path):
+    first, second = (start("lidbench", "run", "--plugin", toys, *GRID, "--format", "json") for _ in range(2))
+    assert numbers(first) == numbers(second) == numbers(start("lidbench", "report", "--format", "json"))
+    assert len(stored(tmp_path / "results")) == 80
+
+
+def test_a_full_disk_is_a_clear_error_and_damages_nothing(start, toys, tmp_path):
+    words = [
+        "lidbench",
+        "run",
+        "--plugin",
+        toys,
+        "--estimators",
+        "constant",
+        "--datasets",
+        "helix",
+        "--seeds",
+    ]
+    start(*words, 1).communicate()
+    before = stored(tmp_path / "results")
+    process = start(*words, 3, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)))
+    assert "Cannot write results/cells" in process.communicate()[1]
+    assert process.returncode == 2
+    assert stored(tmp_path / "results") == before
+    assert not list(tmp_path.rglob("*.tmp"))
+
+
+def test_a_store_that_cannot_be_written_is_refused_at_once(cli, tmp_path):
+    (tmp_path / "file").touch()
+    result = cli("run", "--estimators", "mle", "--datasets", "helix", "--out", "file/results")
+    assert result.returncode == 2
+    assert "Cannot write file/results" in result.stderr
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def test_a_cluster_gives_the_local_numbers_though_a_worker_is_killed(start, toys, tmp_path):
+    elsewhere, port, quiet = tmp_path / "elsewhere", free_port(), {"stdout": None, "stderr": None}
+    elsewhere.mkdir()
+    address, local = (
+        f"tcp://127.0.0.1:{port}",
+        ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
+    )
+    start("dask", "scheduler", "--port", port, *local, cwd=elsewhere, **quiet)
+    workers = [
+        start("dask", "worker", address, "--nthreads", 1, "--no-nanny", *local, cwd=elsewhere, **quiet)
+        for _ in "ab"
+    ]
+    words = ["lidbench", "run", "--plugin", toys, *GRID, "--format", "json"]
+    expected = numbers(start(*words, "--out", "local"))
+    process = start(*words, "--scheduler", address)
+    wait_until(lambda: all(psutil.Process(worker.pid).children() for worker in workers))
+    toys.unlink()  # the workers cannot be reading the plugin from disk
+    workers[0].kill()
+    assert numbers(process) == expected
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(cli, monkeypatch):
+    monkeypatch.setattr("lidbench.runner.cluster.CONNECT_SECONDS", 0.3)
+    with socket.socket() as closed:  # ours, and not listening
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        result = cli("run", "--estimators", "mle", "--datasets", "helix", "--scheduler", address)
+    assert result.returncode == 2
+    assert f"Cannot reach a dask scheduler at {address}" in result.stderr
+
+
+def test_a_store_from_the_first_release_opens_whole(cli):
+    store = Path(__file__).with_name("store-format-1")
+    result = cli("report", store, "--format", "json", "--by-part")
+    assert result.stderr == ""
+    table = {(r["estimator"], r["part"]): r for r in json.loads(result.stdout)}
+    assert table["ambient", "stick"]["mae"] == 1
+    assert (table["mle", ""]["ok"], table["ess", ""]["failed"], table["lidl-glow", ""]["skipped"]) == (
+        2,
+        2,
+        2,
+    )
+    assert cli("plot", "points", store, "--to", "points.png").returncode == 0

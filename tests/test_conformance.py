@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from lidbench import testing
+from lidbench.registry import Registry
+
+REGISTRY = Registry()
+NEEDS_FILES = {"mnist", "fashion-mnist", "celeba", "images", "file"}
+NAMES = [
+    o.name
+    for o in (*REGISTRY.estimators, *REGISTRY.datasets)
+    if o.origin == "lidbench" and o.name not in NEEDS_FILES
+]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_built_in_passes(name):
+    assert {result.status for result in testing.check(name, REGISTRY)} == {"passed"}
+
+
+class Sound:
+    def fit(self, X):
+        self.points = np.unique(X, axis=0)
+        return self
+
+    def distances(self, Q):
+        distances = cdist(Q, self.points)
+        return np.sort(np.where(distances > 0, distances, np.inf))
+
+    def predict(self, Q):
+        distances = self.distances(Q)
+        return np.log(10) / np.log(distances[:, 9] / distances[:, 0])
+
+
+class Column(Sound):
+    def predict(self, Q):
+        return super().predict(Q)[:, None]
+
+
+class Unseeded(Sound):
+    def fit(self, X):
+        return super().fit(X + np.random.default_rng().normal(size=X.shape) / 50)
+
+
+class Sorts(Sound):
+    def predict(self, Q):
+        return np.sort(super().predict(Q))
+
+
+class Centres(Sound):
+    def fit(self, X):
+        X -= 1e-9
+        return super().fit(X)
+
+
+class OwnNeighbour(Sound):
+    def distances(self, Q):
+        return np.sort(cdist(Q, self.points)) + 1e-300
+
+
+class KeepsCopies(Sound):
+    def fit(self, X):
+        self.points = X
+        return self
+
+
+@pytest.mark.parametrize(
+    ("estimator", "check"),
+    [
+        (Column, "shapes"),
+        (Unseeded, "determinism"),
+        (Sorts, "query-order"),
+        (Centres, "input-unchanged"),
+        (OwnNeighbour, "training-rows"),
+        (KeepsCopies, "duplicates"),
+    ],
+)
+def test_each_check_catches_its_fault(estimator, check):
+    testing.assert_conforms(Sound)
+    with pytest.raises(AssertionError, match=f"{check}: "):
+        testing.assert_conforms(estimator)
+
+
+def test_the_command_s_exit_status(cli, toys):
+    assert cli("check", "constant", "--plugin", toys).returncode == 0
+    failed = cli("check", "wrongshape", "--plugin", toys)
+    assert failed.returncode == 1
+    assert "Return one number per row" in failed.stdout
