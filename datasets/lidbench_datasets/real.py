@@ -105,7 +105,7 @@ class MNIST(Real):
             return Path(pooch.retrieve(url, self.checksums[name], f"{name}.gz", cache))
         except (OSError, ValueError) as error:
             raise InputError(
-                f"Cannot download {url}. Get the IDX files yourself, and give their folder as path=. ({error})"
+                f"Cannot download {url}. Fetch the IDX files, and give their folder as path=. ({error})"
             ) from error
 
 

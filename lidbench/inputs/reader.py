@@ -145,7 +145,8 @@ def _incomplete(sheet: Sheet, coordinates: list[Column], complete: Array) -> Inp
     where = f"{row} (counting from 0)" if sheet.lines is None else str(sheet.lines[row])
     what = f"holds {cell!r}, which is not a finite number" if cell.strip() else "is blank"
     return InputError(
-        f"Row {where}, column {name} {what}. Incomplete rows: {np.count_nonzero(~complete)} of {len(complete)}. "
+        f"Row {where}, column {name} {what}. "
+        f"Incomplete rows: {np.count_nonzero(~complete)} of {len(complete)}. "
         "Mend them, leave them out with --drop-incomplete, or --exclude the column."
     )
 

@@ -18,14 +18,14 @@ _THREAD_SETTINGS = ["OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR"]
 class Supervisor:
     """The runner's end of one supervisor process."""
 
-    def __init__(self, threads: int, slot: int) -> None:
+    def __init__(self, threads: int) -> None:
         self.threads = threads
         settings = {f"{library}_NUM_THREADS": str(threads) for library in _THREAD_SETTINGS}
         self.connection, far_end = Pipe()
         with far_end:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-u", "-c", _SERVE, str(far_end.fileno())],
-                env=os.environ | settings | {"LIDBENCH_SLOT": str(slot)},
+                env=os.environ | settings | {"LIDBENCH_CELL": "1"},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[far_end.fileno()],
@@ -56,7 +56,7 @@ class Pool:
             if supervisor:
                 self._idle.remove(supervisor)
             else:
-                supervisor = Supervisor(job.threads, slot=len(self._all))
+                supervisor = Supervisor(job.threads)
                 self._all.append(supervisor)
         try:
             outcome = supervisor.call(job, call)

@@ -108,7 +108,8 @@ class TestValues:
     def test_more_columns_than_rows(self, name):
         flat = gaussian(150, 5)
         wide = estimate(name, flat @ np.linalg.qr(gaussian(500, 5))[0].T).mean()
-        assert 3.4 < wide < 6.6
+        expected = 5 if name in ("mle", "nb") else estimate(name, flat).mean()
+        assert wide == pytest.approx(expected, rel=0.15 if name == "danco" else 0.1)
 
     def test_one_column(self, name):
         if name in NEVER_FULL_RANK:
@@ -117,11 +118,11 @@ class TestValues:
             assert estimate(name, gaussian(500, 1)).mean() == pytest.approx(1, abs=0.35)
 
 
-@pytest.mark.parametrize("name", ["mle", "twonn", "gride", "mom", "tle", "danco", "mind-ml", "mada"])
+@pytest.mark.parametrize("name", ["mle", "twonn", "gride", "mom:k=20", "tle", "danco", "mind-ml", "mada"])
 def test_iris_with_its_duplicate_row(name):
     iris = load_iris().data
     assert lidbench.estimator(name).fit(iris).n_duplicates_ == 1
-    assert 1.5 < estimate(name, iris).mean() <= 4
+    assert 1.5 < lidbench.estimator(name).fit_predict(iris).mean() <= 4
 
 
 def test_correlation_dimension_has_no_self_pairs():

@@ -49,7 +49,9 @@ def test_agrees_with_scikit_dimension(selectors, theirs):
 
 
 def test_danco_is_near_scikit_dimension():
-    assert ours("danco")[0] == pytest.approx(skdim.id.DANCo(random_state=0).fit(POINTS).dimension_, rel=0.07)
+    points = lidbench.dataset("curved:dim=10:ambient=14:n=500").sample(0).points
+    expected = skdim.id.DANCo(random_state=0).fit(points).dimension_
+    assert ours("danco", points)[0] == pytest.approx(expected, rel=0.07)
 
 
 def test_every_scikit_dimension_estimator_has_an_adapter():

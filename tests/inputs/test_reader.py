@@ -35,7 +35,7 @@ FILES = {
     "old mac": CSV.replace("\n", "\r").encode(),
     "spaces round cells": CSV.replace(",", " , ").encode(),
     "quoted decimal commas": FRAME.to_csv(index=False, decimal=",").encode(),
-    "preamble and footer": f"Exported,2024-01-05\nSamples,60\n\n{CSV}\nMeasured twice, by two people\n".encode(),
+    "preamble and footer": f"Exported,2024-01-05\nSamples,60\n\n{CSV}\nMeasured twice, at 9\n".encode(),
     "trailing separators": CSV.replace("\n", ",\n").encode(),
     "repeated header": (FRAME[:30].to_csv(index=False) + FRAME[30:].to_csv(index=False)).encode(),
     "no header": FRAME.to_csv(index=False, header=False).encode(),

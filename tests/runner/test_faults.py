@@ -147,7 +147,8 @@ def test_twenty_kills_and_a_resume_equal_an_unbroken_run(start, toys, tmp_path):
         time.sleep(moments.uniform(0, 0.06))
         process.kill()
         process.communicate()
-        assert kept.items() <= (kept := stored(tmp_path / "broken")).items()
+        before, kept = kept, stored(tmp_path / "broken")
+        assert before.items() <= kept.items()
     assert numbers(start(*words, "broken")) == numbers(start(*words, "unbroken"))
     assert kept.items() <= stored(tmp_path / "broken").items()
 

@@ -43,9 +43,11 @@ def draw_curve(
 ) -> None:
     """The median and the middle half of the points' curves of LID against scale."""
     axis = next(name for name in arrays if name.startswith("axis_"))
-    low, median, high = np.nanquantile(arrays["curve"][which], [0.25, 0.5, 0.75], axis=0)
-    panel.plot(arrays[axis], median, markersize=4, **style)
-    panel.fill_between(arrays[axis], low, high, color=style["color"], alpha=0.2, linewidth=0)
+    curves = arrays["curve"][which]
+    reached = ~np.isnan(curves).all(axis=0)
+    low, median, high = np.nanquantile(curves[:, reached], [0.25, 0.5, 0.75], axis=0)
+    panel.plot(arrays[axis][reached], median, markersize=4, **style)
+    panel.fill_between(arrays[axis][reached], low, high, color=style["color"], alpha=0.2, linewidth=0)
     logarithmic(panel, "x")
     panel.set(xlabel=AXIS_TITLES.get(axis, axis.removeprefix("axis_")), ylabel="LID: median and quartiles")
 

@@ -42,7 +42,7 @@ class DenoiserEstimator(LearnedEstimator[Denoiser]):
         ]
         denoiser.scale_range.copy_(torch.tensor(scales[[0, -1]]))
         denoiser.tune_waves(min(3 / np.median(spacing), 1 / scales[0]))
-        steps = self.steps or denoiser.affordable(STEPS * share**0.5, BATCH)
+        steps = self.steps or denoiser.affordable(min(STEPS * share**0.5, 400 + 2 * len(values)), BATCH)
         train(
             denoiser, denoiser.tensor(values), Schedule(steps, self.learning_rate, BATCH, 2, weight_decay=0.2)
         )

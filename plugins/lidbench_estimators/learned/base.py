@@ -177,7 +177,7 @@ class LearnedEstimator(Estimator, Generic[N]):
         frame, weights = Frame(**group("frame")), {k: torch.tensor(v) for k, v in group("network").items()}
         with torch.random.fork_rng(devices=[]):
             network = self.build(frame)
-        for name, buffer in network.named_buffers():
+        for name, buffer in network.named_buffers(recurse=False):
             buffer.resize_(weights[name].shape)  # a mixture's size is known only once it is fitted
         network.load_state_dict(weights)
         return Part(frame, network.requires_grad_(False).eval().to(self.device_), group("notes"))

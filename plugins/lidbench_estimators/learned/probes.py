@@ -20,9 +20,7 @@ POOL_SHARE = 1 / 16  # of the probes; a larger pool is steadier, and overrules s
 NEAR_PROBES = 8  # about this many probes choose a query's scale
 OWN_WEIGHT = 0.2
 ALIKE = 0.3  # probes whose traces differ by this much count as twice as far away
-FULL_RANK_WEIGHT = (
-    0.2  # noise and an unlearned manifold both fill every axis, so that vote counts once, and little
-)
+FULL_RANK_WEIGHT = 0.25  # noise and an unlearned manifold fill every axis too, so that vote counts little
 FINE, COARSE = 10, 100  # neighbours
 NOISE_FLOOR = 0.02  # the most variance that an axis of noise may have
 
@@ -31,14 +29,8 @@ def survey(part: Part[Any], values: FloatArray, scales: FloatArray, count: int, 
     """Note what `judge` needs. With a `fine_bias` of b, a vote at scale σ is weighted by σ^−b."""
     rows = some_rows(len(values), count)
     found = spectra(part.network, values[rows], part.frame.variances, scales)
-    # Noise in many axes swamps the distances, so the least growth is also measured without those axes.
-    signal = part.frame.variances > np.minimum(4 * np.quantile(part.frame.variances, 0.1), NOISE_FLOOR)
-    growth = _growth(values, rows)
-    denoised = growth if signal.all() or not signal.any() else _growth(values[:, signal], rows)
     part.notes.update(probes=values[rows], scales=scales, weights=scales**-fine_bias, traces=_traces(found))
-    part.notes.update(
-        votes=_votes(found, part.notes["weights"]), growth=np.column_stack([growth, denoised[:, 1]])
-    )
+    part.notes.update(votes=_votes(found, part.notes["weights"]), growth=_growth(part, values, rows))
     part.notes["counts"] = judge(part, values[rows], found)["lid"]
 
 
@@ -50,11 +42,11 @@ def judge(part: Part[Any], values: FloatArray, found: FloatArray) -> dict[str, A
     votes = OWN_WEIGHT * _votes(found, notes["weights"]) + (1 - OWN_WEIGHT) * notes["votes"][pool].mean(
         axis=1
     )
-    fine, coarse, denoised = 1 / notes["growth"][pool].mean(axis=1).T[..., None]
+    fine, coarse, outer = 1 / notes["growth"][pool].mean(axis=1).T[..., None]
     logs = np.log(np.arange(votes.shape[1]).clip(min=0.3))
     # Neighbours read low in high dimensions, and the more so the faster their estimate rises at finer scales.
-    least = 0.9 * np.minimum(np.minimum(fine, coarse), denoised)
-    most = fine * (1.15 + (fine / 50) ** 2) * np.maximum(fine / coarse, 1) ** 1.25
+    least = 0.9 * np.minimum(np.minimum(fine, coarse), outer)
+    most = fine * (1.1 + (fine / 50) ** 2) * np.maximum(fine / coarse, 1) ** 1.6
     below = (np.log(least) - logs).clip(min=0) / 0.1
     above = (logs - np.log(most)).clip(min=0) / (0.06 * (1 + (fine / 30) ** 2))
     scores = np.log(votes + 1e-8) - (below**2 + above**2) / 2
@@ -103,11 +95,24 @@ def _traces(found: FloatArray) -> FloatArray:
     return np.asarray(np.log1p(found.clip(0, 1).sum(axis=2)))
 
 
-def _growth(values: FloatArray, rows: IntArray) -> FloatArray:
-    """The mean of log(T_k / T_j) for a small and a large k. Its inverse is the maximum-likelihood LID."""
+def _growth(part: Part[Any], values: FloatArray, rows: IntArray) -> FloatArray:
+    """The inverses of three neighbour estimates of LID: at a fine scale, a coarse one, and beyond any noise.
+
+    Noise swamps short distances, so the last ignores the nearest quarter of the neighbours, and any thin axes
+    that form a floor in the spectrum.
+    """
+    variances = part.frame.variances
+    signal = variances >= np.minimum(4 * np.quantile(variances, 0.1), min(NOISE_FLOOR, variances.max()))
+    logs = _log_distances(values, rows)
+    outer = logs if signal.all() else _log_distances(values[:, signal], rows)
+    fine, coarse = (np.mean(each[:, -1:] - each[:, :-1], axis=1) for each in (logs[:, :FINE], logs))
+    quarter = max(outer.shape[1] // 4, 1)
+    beyond = (outer[:, -1] - outer[:, quarter - 1]) / np.log(outer.shape[1] / quarter)
+    return np.column_stack([fine, coarse, beyond]).clip(min=1e-3)
+
+
+def _log_distances(values: FloatArray, rows: IntArray) -> FloatArray:
     points = prepare(values)
-    sizes = np.clip([FINE, min(COARSE, len(points) // 4)], 2, max(len(points) - 1, 1))
-    logs = np.log(nearest(points, points.locate(values[rows]), sizes.max()).distances)
-    return np.column_stack([logs[:, k - 1] - logs[:, : max(k - 1, 1)].mean(axis=1) for k in sizes]).clip(
-        min=1e-3
-    )
+    k = min(np.clip(len(points) // 4, FINE, COARSE), len(points) - 1)
+    logs = np.log(nearest(points, points.locate(values[rows]), k).distances)
+    return np.asarray(logs if k > 1 else logs.repeat(2, axis=1))

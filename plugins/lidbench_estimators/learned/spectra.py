@@ -13,6 +13,7 @@ from lidbench_estimators.learned.training import Network
 
 BLURRED_AWAY = 0.01  # an axis with a Gaussian eigenvalue below this cannot hold a tangent direction
 LEADING = 112  # the most eigenvalues found where many more axes are left
+PASS_WORK = 10**9  # bounds the memory of the passes through a large network
 PASS_ROWS = 4096  # backward passes made at once: enough to hide torch's overhead, few enough for the cache
 
 
@@ -20,12 +21,13 @@ def spectra(network: Network, values: FloatArray, variances: FloatArray, scales:
     """The eigenvalues of (J + Jᵀ)/2, largest first, of shape (rows, scales, axes)."""
     gaussian = variances / (variances + scales[:, None] ** 2)
     found = np.tile(gaussian.astype(np.float32), (len(values), 1, 1))
+    rows = min(PASS_ROWS, PASS_WORK // max(network.work, 1))
     for place, scale in enumerate(scales if network.trained else []):
         active = int(
             np.clip(np.flatnonzero(gaussian[place] > BLURRED_AWAY).max(initial=0) + 1, 1, network.axes)
         )
         count = active if active <= 1.5 * LEADING else LEADING
-        for block in blocks(len(values), count, PASS_ROWS):
+        for block in blocks(len(values), count, rows):
             leading = _leading(network, network.tensor(values[block]), float(scale), active, count)
             found[block, place, :count] = leading
             found[block, place, count:active] = np.minimum(gaussian[place, count:active], leading[:, :1])

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from lidbench_estimators.arrays import FloatArray
 
-CHECKS = 10
+CHECKS = 20
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.1, 1000
 WARM_UP = 0.05
 GRADIENT_LIMIT = 5.0
@@ -20,7 +20,7 @@ SMALL_NETWORK = 150_000  # with less work per row than this, a second thread cos
 LEAST_GAIN = 2e-3  # in the loss, per coordinate: a network that gains less has found nothing to learn
 FARTHEST = 1e3  # a query further out than this would overflow float32 in a gated network
 MOST_WORK = 4e11  # weights × rows seen in training: about half a minute of one core
-GIVE_UP_AT = 3  # the check at which a network that has gained nothing stops
+GIVE_UP_AT = 6  # the check at which a network that has gained nothing stops
 
 
 class Network(nn.Module, ABC):

@@ -36,7 +36,6 @@ class LIDL(LearnedEstimator[Density]):
     n_deltas: int = 4
 
     automatic_range: ClassVar[tuple[float, float]] = (0.03, 0.9)
-    probe_counts: ClassVar[tuple[int, int]] = (100, 400)  # between these, one for every 20 rows
 
     def check_settings(self) -> None:
         super().check_settings()
@@ -60,6 +59,9 @@ class LIDL(LearnedEstimator[Density]):
     @abstractmethod
     def fit_density(self, density: Density, values: FloatArray, share: float) -> None: ...
 
+    def probe_count(self, rows: int) -> int:
+        return int(np.clip(rows / 20, 100, 400))
+
     def curve(self, Q: Any) -> tuple[FloatArray, FloatArray]:
         """The values of δ, and each query's LID at each of them."""
         details = self.predict(Q, details=True)
@@ -70,7 +72,7 @@ class LIDL(LearnedEstimator[Density]):
         self.fit_density(part.network, values, share)
         if self.window is None:
             deltas = self.curve_deltas
-            probes.survey(part, values, deltas[1::2], int(np.clip(len(values) / 20, *self.probe_counts)), fine_bias=0)
+            probes.survey(part, values, deltas[1::2], self.probe_count(len(values)), fine_bias=0)
             middles, curves = self._curves(part, part.notes["probes"])
             centres = np.geomspace(middles[0], middles[-1], CANDIDATES)
             between = np.array(

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 
 from lidbench_estimators.arrays import FloatArray
@@ -12,7 +11,7 @@ from lidbench_estimators.lidl.autoregressive import AutoregressiveFlow
 from lidbench_estimators.lidl.density import Density
 from lidbench_estimators.lidl.estimator import LIDL
 
-FEWEST_STEPS, MOST_STEPS = 900, 1400  # between these, a step for every other row
+BASE_STEPS, MOST_STEPS = 700, 2200  # between these, one more step for every five rows
 BATCH = 256
 
 
@@ -20,7 +19,7 @@ BATCH = 256
 class LIDLMAF(LIDL):
     """LIDL on one masked autoregressive flow for all δ, which starts from the exact Gaussian fit.
 
-    `steps` is the training budget; by default it grows with the data, from 900 to 1,400.
+    `steps` is the training budget; by default it grows with the data, from 700 to 2,200.
     """
 
     learning_rate: float = 1.5e-2
@@ -29,9 +28,7 @@ class LIDLMAF(LIDL):
         return AutoregressiveFlow(torch.tensor(frame.variances, dtype=torch.float32), "maf")
 
     def fit_density(self, density: Density, values: FloatArray, share: float) -> None:
-        steps = self.steps or density.affordable(
-            np.clip(len(values) / 2, FEWEST_STEPS, MOST_STEPS), 2 * BATCH
-        )
+        steps = self.steps or density.affordable(min(BASE_STEPS + len(values) / 5, MOST_STEPS), 2 * BATCH)
         train(density, density.tensor(values), Schedule(steps, self.learning_rate, BATCH, held_out_rows=1024))
 
 
@@ -39,7 +36,7 @@ class LIDLMAF(LIDL):
 class LIDLNSF(LIDLMAF):
     """LIDL on one rational-quadratic spline flow for all δ, which starts from the exact Gaussian fit.
 
-    `steps` is the training budget; by default it grows with the data, from 900 to 1,400.
+    `steps` is the training budget; by default it grows with the data, from 700 to 2,200.
     """
 
     def build(self, frame: Frame) -> Density:

@@ -59,7 +59,9 @@ class Glow(Density):
     variances: Tensor
     directions: Tensor
 
-    def __init__(self, variances: Tensor, directions: Tensor, shape: tuple[int, ...], depth: int, width: int) -> None:
+    def __init__(
+        self, variances: Tensor, directions: Tensor, shape: tuple[int, ...], depth: int, width: int
+    ) -> None:
         super().__init__(len(directions) or len(variances))
         self.register_buffer("variances", variances[: self.axes])
         self.register_buffer("directions", directions)

@@ -37,7 +37,8 @@ class LIDLGlow(LIDL):
 
     takes_images = True
 
-    probe_counts = (40, 40)
+    def probe_count(self, rows: int) -> int:
+        return int(np.clip(12_000 / np.prod(self.layout_.shape[:2]), 4, 40))
 
     @property
     def window(self) -> tuple[float, float] | None:
@@ -47,7 +48,7 @@ class LIDLGlow(LIDL):
     def curve_deltas(self) -> FloatArray:
         if self.window:
             return np.geomspace(self.window[0] / 1.6, self.window[1] * 1.6, 5)
-        return np.geomspace(0.08, 0.9, 8) * self.spread_
+        return np.geomspace(0.1, 1.4, 8) * self.spread_
 
     def learn(self, points: Points) -> None:
         shape = points.layout.shape
@@ -69,10 +70,17 @@ class LIDLGlow(LIDL):
         if principal.variances[:few].sum() < NEARLY_ALL * principal.variances.sum():
             return Frame.unrotated(values, pixel_range)
         variances = principal.variances * (principal.unit / pixel_range) ** 2
-        return replace(principal, axes=principal.axes[:, : 2 * few], unit=np.asarray(pixel_range), variances=variances[: 2 * few])
+        return replace(
+            principal,
+            axes=principal.axes[:, : 2 * few],
+            unit=np.asarray(pixel_range),
+            variances=variances[: 2 * few],
+        )
 
     def build(self, frame: Frame) -> Density:
-        variances, directions = (torch.tensor(a, dtype=torch.float32) for a in (frame.variances, frame.axes.T.copy()))
+        variances, directions = (
+            torch.tensor(a, dtype=torch.float32) for a in (frame.variances, frame.axes.T.copy())
+        )
         self.spread_ = float((variances @ variances / variances.sum()).sqrt()) if len(directions) else 0.0
         return Glow(variances, directions, self.layout_.shape, *SIZES[self.size][:2])
 

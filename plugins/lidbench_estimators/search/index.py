@@ -32,7 +32,7 @@ class Neighbours:
 
     def offsets(self) -> FloatArray:
         """The vectors from each query to its neighbours, of shape (queries, k, D)."""
-        return _offsets(self.points, self.queries.values, self.indices)
+        return _offsets(self.points, self.queries.values, self.indices, self.points.scale)
 
 
 def nearest(points: Points, queries: Queries, k: int, device: Device = "cpu") -> Neighbours:
@@ -99,7 +99,7 @@ def _by_products(points: Points, queries: Queries, count: int, place: str) -> tu
     def settle(block: slice) -> None:
         candidates, floors = shortlists(block)
         squares = _exact_squares(points, queries.values[block], candidates)
-        order = np.argsort(squares, axis=1, kind="stable")[:, :count]
+        order = np.argsort(squares, axis=1)[:, :count]
         distances[block] = np.sqrt(np.take_along_axis(squares, order, axis=1))
         indices[block] = np.take_along_axis(candidates, order, axis=1)
         last = distances[block, -1]
@@ -144,12 +144,15 @@ def _in_float64(points: Points, values: FloatArray, count: int) -> tuple[FloatAr
 
 def _exact_squares(points: Points, values: FloatArray, candidates: IntArray) -> FloatArray:
     parts = blocks(len(values), candidates.shape[1] * points.width, 1 << 16)
-    return np.concatenate([squared_norms(_offsets(points, values[b], candidates[b])) for b in parts])
+    # Scaling the squares is cheaper than scaling the offsets, where the squares cannot overflow.
+    first = 1.0 if 1e-50 < points.scale < 1e50 else points.scale
+    squares = [squared_norms(_offsets(points, values[b], candidates[b], first)) for b in parts]
+    return np.concatenate(squares) * (first / points.scale) ** 2
 
 
-def _offsets(points: Points, values: FloatArray, indices: IntArray) -> FloatArray:
+def _offsets(points: Points, values: FloatArray, indices: IntArray, scale: float) -> FloatArray:
     offsets = points.values.take(indices, axis=0).astype(float, copy=False)
     offsets -= values[:, None]
-    if points.scale != 1:
-        offsets *= 1 / points.scale
+    if scale != 1:
+        offsets /= scale
     return offsets

@@ -42,7 +42,7 @@ def on_cpu(queries: FloatArray, points: FloatArray, length: int) -> Shortlists:
     # that still gets too few fails the caller's check.
     pilot = points[some_rows(len(points), max(len(points) // PILOT_SHARE, 4 * length, 256))]
     expected = length * len(pilot) / len(points)
-    rank = min(int(expected + 3 * expected**0.5 + 2), length, len(pilot) - 1)
+    rank = min(int(expected + 2.5 * expected**0.5 + 2), length, len(pilot) - 1)
 
     def radius(rows: slice) -> FloatArray:
         return np.partition(_mirror(queries[rows]) @ pilot.T, rank, axis=1)[:, rank].copy()
