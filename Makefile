@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench reference results
 
 run: $(INSTALLED)
 	$(BIN)/lidbench run --estimators lidl,mle --datasets helix,sphere
@@ -18,6 +18,12 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)/pytest tests/benchmarks/test_*.py
+
+reference: $(INSTALLED)
+	$(BIN)/python docs/reference.py > docs/reference.md
+
+results: $(INSTALLED)
+	PATH="$(CURDIR)/$(BIN):$$PATH" results/make.sh
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -81,4 +81,6 @@ class Data:
 
     @property
     def point_labels(self) -> Array | None:
-        return next((labels[self.complete].astype(str) for labels in self.labels.values()), None)
+        return next(
+            (np.strings.strip(labels[self.complete].astype(str)) for labels in self.labels.values()), None
+        )

@@ -1,4 +1,4 @@
-"""Read numbers as people write them: with either decimal mark, and with grouped thousands."""
+"""Read numbers as people write them: with either decimal mark, grouped thousands, and a unit."""
 
 import re
 from collections.abc import Sequence
@@ -12,12 +12,14 @@ from lidbench.inputs.model import Array, Column
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "."]
 
+_UNITS = "$€£%"
 _GAPS = " '’\u00a0\u202f"
 
 
 def _pattern(mark: str, group: str) -> str:
+    unit = f"([{_GAPS}]?[{_UNITS}][{_GAPS}]?)?"
     whole = f"([0-9]+|[1-9][0-9]{{0,2}}([{group}{_GAPS}][0-9]{{3}})+)"
-    return f"^[-+−]?({whole}([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][-+]?[0-9]+)?$"
+    return f"^[-+−]?{unit}({whole}([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][-+]?[0-9]+)?{unit}$"
 
 
 PATTERNS = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
@@ -71,7 +73,7 @@ def _parse(cells: pa.ChunkedArray, mark: str) -> Array | None:
     if 2 * pc.sum(valid).as_py() < max(filled, 1):
         return None
     plain = pc.replace_substring_regex(
-        pc.if_else(valid, cells, "nan"), f"[{_GAPS}{',' if mark == 'point' else '.'}]", ""
+        pc.if_else(valid, cells, "nan"), f"[{_GAPS}{_UNITS}{',' if mark == 'point' else '.'}]", ""
     )
     return np.asarray(
         pc.cast(pc.replace_substring(pc.replace_substring(plain, ",", "."), "−", "-"), pa.float64())

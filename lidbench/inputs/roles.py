@@ -16,6 +16,7 @@ ID_NAME = re.compile(
 LABEL_NAME = re.compile(
     r"(.* )?(labels?|class|classes|targets?)( (id|name))?|category|cluster|group|species|digit"
 )
+DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)")
 MOST_CLASSES = 50
 
 
@@ -100,6 +101,8 @@ def _guess(column: Column, sheet: Sheet, beside_block: bool) -> str:
         if is_label or is_id:
             return "label" if is_label else "id"
         return "id" if distinct == len(cells) else "categories" if 1 < distinct <= MOST_CLASSES else "text"
+    if DATE_NAME.fullmatch(name):
+        return "date"
     if not _is_whole(column.numbers):
         return "target" if is_label else ""
     if is_label:

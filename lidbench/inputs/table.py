@@ -15,11 +15,12 @@ Row = tuple[int, list[str]]
 """A row's line in the file, and its cells."""
 
 HEAD_ROWS = 100
+SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
 CHUNK_CELLS = 1_000_000
 
 
 def find_table(rows: Iterable[Row], decimal: str | None) -> Sheet:
-    filled = (row for row in rows if any(cell.strip() for cell in row[1]))
+    filled = (row for row in rows if any(cell.strip() for cell in row[1]) and not row[1][0].startswith("```"))
     head = list(islice(filled, HEAD_ROWS))
     start, width = _first_data_row([cells for _, cells in head])
     header = _header([cells for _, cells in head[:start]], width)
@@ -97,7 +98,7 @@ def _is_numeric_header(cells: list[str], below: Sequence[list[str]]) -> bool:
 
 
 def _body(rows: Iterable[Row], header: list[str] | None, width: int) -> Iterator[Row]:
-    """Rows of `width` cells, without comments, repeated headers and notes set apart below the table."""
+    """Rows of `width` cells, without comments, repeated headers, and totals or notes below the table."""
     notes: list[Row] = []
     last = 0
     for line, cells in rows:
@@ -111,10 +112,11 @@ def _body(rows: Iterable[Row], header: list[str] | None, width: int) -> Iterator
             if any(cell.strip() for cell in cells[width:]):
                 raise InputError(f"Row {line} has {len(cells)} cells, but the other rows have {width}.")
             cells = (cells + [""] * width)[:width]
-        if last and line > last + 1 and not any(map(is_number, cells)):
+        is_note = last and line > last + 1 and not any(map(is_number, cells))
+        if is_note or cells[0].strip(" :").lower() in SUMMARIES:
             notes.append((line, cells))
         else:
-            yield from notes  # more of the table follows, so they were incomplete rows
+            yield from notes  # more of the table follows, so they were rows after all
             yield line, cells
             notes, last = [], line
 

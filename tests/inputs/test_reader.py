@@ -38,6 +38,9 @@ FILES = {
     "preamble and footer": f"Exported,2024-01-05\nSamples,60\n\n{CSV}\nMeasured twice, at 9\n".encode(),
     "trailing separators": CSV.replace("\n", ",\n").encode(),
     "repeated header": (FRAME[:30].to_csv(index=False) + FRAME[30:].to_csv(index=False)).encode(),
+    "a total": (FRAME.rename(index="s{}".format).to_csv() + "Total,1.5,2.5,3.5\n").encode(),
+    "serial dates": FRAME.assign(date=45296 + np.arange(60) // 9).to_csv(index=False).encode(),
+    "units": FRAME.assign(b=FRAME["b"].map("{}%".format), c=FRAME["c"].map("{} €".format)).to_csv().encode(),
     "no header": FRAME.to_csv(index=False, header=False).encode(),
     "pandas index": FRAME.sample(frac=1, random_state=0)
     .sort_index()

@@ -1,0 +1,75 @@
+#!/usr/bin/env bash
+# Regenerate everything in results/ from real runs. It resumes, since finished cells are kept in results/cells/.
+#
+#     results/make.sh [STEP...]
+#
+# MNIST and FASHION may name folders of IDX files; otherwise the datasets are downloaded.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+export COLUMNS=200
+
+FIELD=tangent,flipd,nb,lhsd,lidl,lidl-nsf,lidl-gmm,mle,mada,mom,tle,ess,lpca,twonn,gride,mind-ml,danco,knn
+FIELD+=,corrdim,regdim,ecap,edp,skdim-corrint,skdim-fishers,skdim-ph,ambient,pca-rank
+MNIST=mnist:n=5000${MNIST:+:path=$MNIST}
+FASHION=fashion-mnist:n=5000${FASHION:+:path=$FASHION}
+
+# A failed cell is a result, and the tables show it.
+run() { lidbench run "$@" >/dev/null || [ $? = 1 ]; }
+table() { lidbench report "$@" --format markdown && echo; }
+
+paper() {
+  local store=results/cells/paper
+  for suite in table1 table2 lollipop; do run --suite $suite --out $store; done
+  {
+    table $store --suite table1 --with-published
+    table $store --suite table1 --metric relative-mae
+  } >results/table1.md
+  {
+    table $store --suite table2 --with-published
+    echo "These sets are flat, so LIDL's exact whitening solves them by itself. The scaling curves have curved sets."
+  } >results/table2.md
+  table $store --suite lollipop --by-part >results/lollipop.md
+  lidbench plot scaling $store --suite table1 --to results/table1.png
+  lidbench plot points $store --suite lollipop --to results/lollipop.png
+}
+
+scaling() {
+  local store=results/cells/scaling
+  run --suite scaling --out $store
+  lidbench plot scaling $store --to results/scaling.png
+  lidbench plot scaling $store --metric time --to results/scaling-time.png
+  table $store >results/scaling.md
+}
+
+images() {
+  local store=results/cells/images
+  run --estimators lidl-glow,tangent,mle,ess --datasets blobs:dims=2+6+2-4-8 --seeds 1 --out $store
+  run --estimators lidl-glow --datasets "$MNIST,$FASHION" --seeds 1 --out $store
+  { table $store --by-part && table $store --datasets blobs --metric mae; } >results/images.md
+  for kind in gallery ecdf; do
+    lidbench plot $kind $store --datasets mnist,fashion-mnist --to results/$kind.png
+  done
+}
+
+leaderboard() {
+  local store=results/cells/leaderboard
+  for suite in table1 manifolds mixtures stress holdout; do
+    run --suite $suite --estimators $FIELD --seeds 3 --out $store
+  done
+  run --suite table1 --estimators lidl-paper --seeds 3 --out $store
+  {
+    printf '# Leaderboard\n\n## All suites\n\n'
+    lidbench leaderboard $store --format markdown --to results/leaderboard.html \
+      --summaries lidbench/report/published.json
+    for suite in table1 manifolds mixtures stress holdout; do
+      printf '\n## %s\n\n' $suite
+      lidbench leaderboard $store --suite $suite --format markdown
+    done
+  } >results/leaderboard.md
+  lidbench plot pareto $store --estimators $FIELD --to results/pareto.png
+  lidbench plot heatmap $store --estimators $FIELD --to results/heatmap.png
+}
+
+spectrum() { python results/spectrum.py results/spectrum.png; }
+
+for step in ${@:-paper scaling images leaderboard spectrum}; do "$step"; done
