@@ -68,7 +68,7 @@ class Copies:
         while len(suspects) > 1:
             tree = KDTree(sketch[suspects])
             found = tree.query(sketch[suspects], [2], distance_upper_bound=2 * tolerance.max())
-            distance, nearest = map(np.ravel, found)
+            distance, nearest = np.ravel(found[0]), np.ravel(found[1])
             close = distance <= tolerance[suspects]
             if not close.any():
                 break

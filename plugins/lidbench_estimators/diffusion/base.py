@@ -18,6 +18,8 @@ SCALES = 1.3 / 1.45 ** np.arange(15, -1, -1)  # from 0.005 to 1.3, in units of t
 FEWEST_SCALES = 11
 STEPS = 3000
 BATCH = 192
+MANY_AXES = 64  # with more, a network does worse than the Gaussian for long before it does better
+WIDE_RATE = 0.5  # and needs a lower learning rate
 FINE_BIAS = 0.7  # higher finds thinner directions, and takes thicker noise for them
 
 
@@ -43,9 +45,10 @@ class DenoiserEstimator(LearnedEstimator[Denoiser]):
         denoiser.scale_range.copy_(torch.tensor(scales[[0, -1]]))
         denoiser.tune_waves(min(3 / np.median(spacing), 1 / scales[0]))
         steps = self.steps or denoiser.affordable(min(STEPS * share**0.5, 400 + 2 * len(values)), BATCH)
-        train(
-            denoiser, denoiser.tensor(values), Schedule(steps, self.learning_rate, BATCH, 2, weight_decay=0.2)
-        )
+        wide = denoiser.axes > MANY_AXES
+        rate = self.learning_rate * (WIDE_RATE if wide else 1)
+        schedule = Schedule(steps, rate, BATCH, coarse_bias=2, weight_decay=0.2, gives_up=not wide)
+        train(denoiser, denoiser.tensor(values), schedule)
         probes.survey(part, values, scales, round(self.probe_count * share**0.5), FINE_BIAS)
 
 

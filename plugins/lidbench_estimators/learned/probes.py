@@ -15,7 +15,7 @@ from lidbench_estimators.learned import growth
 from lidbench_estimators.learned.base import Part
 from lidbench_estimators.learned.spectra import spectra
 
-POOL_SHARE = 1 / 16  # of the probes; a larger pool is steadier, and overrules smaller parts
+POOL = (12, 25)  # between these, a sixteenth of the probes; more is steadier, and overrules smaller parts
 NEAR_PROBES = 8  # about this many probes choose a query's scale
 OWN_WEIGHT = 0.2  # of a point's own votes; more follows fine structure, and more of the network's errors
 ALIKE = 0.3  # probes whose traces differ by this much count as twice as far away
@@ -62,7 +62,7 @@ def best_scale(part: Part[Any], values: FloatArray) -> FloatArray:
 
 
 def _pool(distances: FloatArray) -> IntArray:
-    size = min(max(round(POOL_SHARE * distances.shape[1]), 12), distances.shape[1])
+    size = min(int(np.clip(distances.shape[1] / 16, *POOL)), distances.shape[1])
     return np.argpartition(distances, size - 1, axis=1)[:, :size]
 
 

@@ -13,11 +13,11 @@ from tqdm import tqdm
 from lidbench_estimators.arrays import FloatArray
 
 CHECKS = 20
+AVERAGED_SHARE = 0.03  # of the steps; checks see a running average, or the steps' own noise would hide a gain
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.1, 1000
 WARM_UP = 0.05
 GRADIENT_LIMIT = 5.0
 SMALL_NETWORK = 150_000  # with less work per row than this, a second thread costs more than it gives
-LEAST_GAIN = 2e-3  # in the loss, per coordinate: a network that gains less has found nothing to learn
 FARTHEST = 1e3  # a query further out than this would overflow float32 in a gated network
 MOST_WORK = 4e11  # weights × rows seen in training: about half a minute of one core
 GIVE_UP_AT = 6  # the check at which a network that has gained nothing stops
@@ -67,7 +67,13 @@ class Network(nn.Module, ABC):
 
 @dataclass(frozen=True)
 class Schedule:
-    """How to train. `coarse_bias` above 1 draws large noise scales more often than small ones."""
+    """How to train.
+
+    Attributes:
+        coarse_bias: Above 1, large noise scales are drawn more often than small ones.
+        least_gain: A network whose loss falls by less than this times sqrt(axes) has found nothing to learn.
+        gives_up: Whether to stop early if it has found nothing.
+    """
 
     steps: int
     learning_rate: float
@@ -75,6 +81,8 @@ class Schedule:
     coarse_bias: float = 1.0
     weight_decay: float = 0.0
     held_out_rows: int = 2048
+    least_gain: float = 2e-3
+    gives_up: bool = True
 
 
 @contextmanager
@@ -104,7 +112,8 @@ def train(network: Network, data: Tensor, schedule: Schedule) -> None:
 
     with torch.no_grad():
         first = network.untrained_loss(*validation).item()
-    best, best_weights = first - LEAST_GAIN * math.sqrt(data[0].numel()), weights.clone()
+    best, best_weights = first - schedule.least_gain * math.sqrt(data[0].numel()), weights.clone()
+    average = weights.clone()
     checks = {math.ceil(schedule.steps * check / CHECKS): check for check in range(1, CHECKS + 1)}
     for step in tqdm(range(1, schedule.steps + 1), desc="Training", leave=False, delay=2, disable=None):
         rows = torch.randint(len(data), (schedule.batch // 2,), device=data.device)
@@ -115,15 +124,19 @@ def train(network: Network, data: Tensor, schedule: Schedule) -> None:
         done = step / schedule.steps
         optimiser.param_groups[0]["lr"] = schedule.learning_rate * min(done / WARM_UP, 1.01 - done)
         optimiser.step()
+        average.lerp_(weights, min(1 / (AVERAGED_SHARE * schedule.steps), 1))
         if step in checks:
+            current = weights.clone()
+            weights.copy_(average)
             with torch.no_grad():
                 score = network.loss(*validation).item()
+            weights.copy_(current)
             if math.isnan(score) or not loss.item() < first + 100 * data[0].numel():
                 raise FloatingPointError(f"Training diverged by step {step}. Lower learning_rate.")
             if score < best:
-                best, best_weights = score, weights.clone()
+                best, best_weights = score, average.clone()
                 network.trained.fill_(True)
-            elif checks[step] >= GIVE_UP_AT and not network.trained:
+            elif schedule.gives_up and checks[step] >= GIVE_UP_AT and not network.trained:
                 break
     weights.copy_(best_weights)
     network.zero_grad()

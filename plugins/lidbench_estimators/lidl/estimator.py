@@ -16,6 +16,7 @@ from lidbench_estimators.lidl.density import Density
 
 WINDOW = 1.5  # the largest δ of a regression over its smallest, as in the paper
 CURVE_DELTAS = 12
+FINE_BIAS = 0.3  # below the denoiser's, since a flow is less exact at small δ
 CANDIDATES = 40  # windows that the automatic choice tries
 
 
@@ -59,8 +60,9 @@ class LIDL(LearnedEstimator[Density]):
     @abstractmethod
     def fit_density(self, density: Density, values: FloatArray, share: float) -> None: ...
 
-    def probe_count(self, rows: int) -> int:
-        return int(np.clip(rows / 20, 100, 400))
+    def probe_count(self, rows: int, axes: int) -> int:
+        """More probes serve smaller parts of the data, and each takes a pass per axis."""
+        return max(min(rows // 10, 4000 // axes, 1000), 100)
 
     def curve(self, Q: Any) -> tuple[FloatArray, FloatArray]:
         """The values of δ, and each query's LID at each of them."""
@@ -72,7 +74,7 @@ class LIDL(LearnedEstimator[Density]):
         self.fit_density(part.network, values, share)
         if self.window is None:
             deltas = self.curve_deltas
-            probes.survey(part, values, deltas[1::2], self.probe_count(len(values)), fine_bias=0)
+            probes.survey(part, values, deltas[1::2], self.probe_count(*values.shape), FINE_BIAS)
             middles, curves = self._curves(part, part.notes["probes"])
             centres = np.geomspace(middles[0], middles[-1], CANDIDATES)
             between = np.array(

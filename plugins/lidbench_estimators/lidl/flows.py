@@ -29,7 +29,8 @@ class LIDLMAF(LIDL):
 
     def fit_density(self, density: Density, values: FloatArray, share: float) -> None:
         steps = self.steps or density.affordable(min(BASE_STEPS + len(values) / 5, MOST_STEPS), 2 * BATCH)
-        train(density, density.tensor(values), Schedule(steps, self.learning_rate, BATCH, held_out_rows=1024))
+        schedule = Schedule(steps, self.learning_rate, BATCH, held_out_rows=1024, least_gain=0.015)
+        train(density, density.tensor(values), schedule)
 
 
 @dataclass(eq=False, kw_only=True)

@@ -37,7 +37,7 @@ class LIDLGlow(LIDL):
 
     takes_images = True
 
-    def probe_count(self, rows: int) -> int:
+    def probe_count(self, rows: int, axes: int) -> int:
         """Few, since a probe takes hundreds of passes through the flow."""
         return int(np.clip(12_000 / np.prod(self.layout_.shape[:2]), 4, 40))
 
