@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from lidbench.errors import InputError, unknown
+from lidbench.files import to_utf8
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,9 @@ class Suite:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        from charset_normalizer import from_path  # not needed for start-up
-
         try:
-            content = tomllib.loads("\n".join(str(from_path(path).best() or "").splitlines()))
-        except (OSError, tomllib.TOMLDecodeError) as error:
+            content = tomllib.loads("\n".join(to_utf8(path.read_bytes()).decode("utf-8-sig").splitlines()))
+        except (OSError, InputError, tomllib.TOMLDecodeError) as error:
             raise InputError(f"Cannot read the suite file {path}: {error}") from error
         keys = [entry.name for entry in fields(cls)]
         for key, value in content.items():

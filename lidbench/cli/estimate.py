@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from lidbench.inputs import Data
 
 PANEL = "ess,mle,tangent"  # ess goes first, since its search for more neighbours serves mle too
+SUMMARY_ROWS = 2000  # enough for the panel's slow estimator where only a summary is asked for
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -74,7 +75,8 @@ def main(arguments: argparse.Namespace) -> int:
 
     panel, findings, refusals = Panel(data.points, queries, data.image_shape, arguments.device), [], []
     for quick in (True, False):
-        group = [panel.run(estimator) for estimator in estimators if is_quick(estimator) == quick]
+        most = None if quick or arguments.to or arguments.sample or arguments.estimators else SUMMARY_ROWS
+        group = [panel.run(estimator, most) for estimator in estimators if is_quick(estimator) == quick]
         refusals += [finding for finding in group if not finding.arrays]
         findings += (answered := [finding for finding in group if finding.arrays])
         if answered and arguments.format == "table":

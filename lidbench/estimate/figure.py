@@ -27,8 +27,10 @@ def evidence(findings: Sequence[Finding], queries: Array) -> Figure:
         sns.ecdfplot(x=finding.arrays["lid"], ax=spread, **styles[finding.label] | {"marker": ""})
     low, high = np.nanquantile([finding.arrays["lid"] for finding in findings], [0.002, 0.998])
     spread.set(xlabel="Estimated LID", ylabel="Share of points at or below", xlim=(low - 0.5, high + 0.5))
-    every = slice(None, None, len(queries) // MOST_DOTS + 1)
-    draw_points(plane, main_plane(queries[every]), findings[-1].arrays["lid"][every])
+    answered = np.flatnonzero(~np.isnan(findings[-1].arrays["lid"]))
+    every = answered[:: len(answered) // MOST_DOTS + 1]
+    lid = findings[-1].arrays["lid"][every]
+    draw_points(plane, main_plane(queries[every]), lid, lid)
     if drifting:
         drift = others.pop(0)
         for finding in drifting:

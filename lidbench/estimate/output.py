@@ -69,10 +69,10 @@ def _groups(labels: Array | None) -> dict[str, Array]:
 
 
 def _statistics(finding: Finding, rows: slice | Array) -> dict[str, Any]:
-    lid = finding.arrays["lid"][rows]
-    lid = lid[~np.isnan(lid)]
+    answered = ~np.isnan(finding.arrays["lid"][rows])
+    lid = finding.arrays["lid"][rows][answered]
     functions: dict[str, Any] = {"mean": np.mean, "median": np.median, "std": np.std}
     values = {name: float(function(lid)) if len(lid) else None for name, function in functions.items()}
-    if "confidence" in finding.arrays:
-        values["confidence"] = float(finding.arrays["confidence"][rows].mean())
+    if "confidence" in finding.arrays and len(lid):
+        values["confidence"] = float(finding.arrays["confidence"][rows][answered].mean())
     return values | {"rows": len(lid)}

@@ -49,16 +49,26 @@ class Panel:
     ) -> None:
         self.points, self.queries, self.image_shape, self.device = points, queries, image_shape, device
         random = np.random.default_rng(0)
-        self.probes = np.sort(random.choice(len(queries), min(len(queries), PROBES), replace=False))
+        self.order = random.permutation(len(queries))
+        self.probes = np.sort(self.order[:PROBES])
         half, order = min(len(points) // 2, LARGEST_HALF), random.permutation(len(points))
         self.subsets = {"first": order[:half], "second": order[half : 2 * half], "small": order[: half // 4]}
         self._prepared: dict[tuple[Callable[..., Any], str, bool], Any] = {}
 
-    def run(self, component: Component) -> Finding:
+    def run(self, component: Component, most: int | None = None) -> Finding:
+        """Estimate at every query or, given `most`, at that many of them, with NaN at the others."""
+        count = len(self.queries)
+        rows = self.order[:most] if most and most < count else None
         try:
-            estimator, arrays = self._fit(component, "all", self.queries)
+            estimator, arrays = self._fit(
+                component, "all", self.queries if rows is None else self.queries[rows]
+            )
         except Exception as error:
             return Finding(component.label, reason=describe(error))
+        for name, values in arrays.items():
+            if rows is not None and not name.startswith("axis_"):
+                arrays[name] = np.full((count, *values.shape[1:]), np.nan)
+                arrays[name][rows] = values
         finding = Finding(component.label, arrays, duplicates=getattr(estimator, "n_duplicates_", 0))
         if is_quick(component):
             self._add_evidence(component, finding)

@@ -14,7 +14,7 @@ REPEATABLE = 0.4  # below this correlation between halves of the data, most of t
 
 def verdict(findings: Sequence[Finding]) -> str:
     medians = {finding.label: float(np.nanmedian(finding.arrays["lid"])) for finding in findings}
-    confidence = {f.label: float(f.arrays["confidence"].mean()) for f in findings if "confidence" in f.arrays}
+    confidence = {f.label: np.nanmean(f.arrays["confidence"]) for f in findings if "confidence" in f.arrays}
     sure = [label for label, value in confidence.items() if value >= CONFIDENT]
     best = medians[sure[0]] if sure else float(np.median(list(medians.values())))
     source = sure[0] if sure else "the median of the estimators" if len(medians) > 1 else next(iter(medians))

@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from lidbench import machine
 from lidbench.errors import InputError
+from lidbench.files import to_utf8
 from lidbench.inputs.model import Sheet
 from lidbench.inputs.numbers import is_number
 from lidbench.inputs.table import HEAD_ROWS, Row, find_table
@@ -29,12 +28,7 @@ def read_text(path: Path, decimal: str | None, gzipped: bool) -> Sheet:
         while chunk := file.read(1 << 26):
             content += chunk
             machine.require_memory(WORKING_COPIES * len(content), "This text file", ADVICE)
-    decoded = from_bytes(
-        content, cp_isolation=["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
-    ).best()
-    if decoded is None:
-        raise InputError("It is not .npy, .npz, Parquet, .xlsx, or text in Unicode or Windows-1252.")
-    text = decoded.output()
+    text = to_utf8(content)
     separator = max(SEPARATORS, key=lambda candidate: _fit(text, candidate))
     return find_table(_rows(text, separator), decimal)
 

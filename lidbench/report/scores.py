@@ -27,7 +27,7 @@ def score(results: Results, by_part: bool = False) -> pd.DataFrame:
         slot |= {"status": cell.status, "reason": cell.reason, "hardware": cell.hardware}
         slot |= dict(zip(("n", "ambient"), cell.shape, strict=False))
         rows.append(slot | _measure(cell, slice(None)))
-        if by_part and (labels := cell.arrays.get("labels")) is not None:
+        if by_part and (labels := cell.arrays.get("labels")) is not None and len(set(labels)) > 1:
             rows += [
                 slot | {"part": str(part)} | _measure(cell, labels == part) for part in np.unique(labels)
             ]

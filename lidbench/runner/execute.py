@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import cloudpickle
@@ -64,8 +64,11 @@ class Execution:
             self.call = call_on_worker if executor else self.pool.call
             stack.callback(self._stop)
             total = sum(len(estimators) for _, _, estimators in samples)
+            pause = 0.1 if sys.stderr.isatty() else 5  # a log file keeps every redraw
             self.progress = stack.enter_context(
-                tqdm(total=total, unit="cell", smoothing=0, leave=False, delay=1)
+                tqdm(
+                    total=total, unit="cell", smoothing=0, leave=False, delay=1, miniters=0, mininterval=pause
+                )
             )
             for dataset, seed, estimators in samples:
                 self._start_sample(dataset, seed, estimators)
@@ -166,7 +169,11 @@ class Execution:
         return cell
 
     def _collect(self) -> None:
-        cell, size = self.finished.get()
+        try:
+            cell, size = self.finished.get(timeout=1)
+        except Empty:
+            self.progress.update(0)  # keeps the clock running through a long cell
+            return
         if isinstance(cell, BaseException):
             raise cell
         self.waiting -= 1

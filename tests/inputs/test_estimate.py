@@ -45,6 +45,14 @@ def test_the_default_panel(cli, tmp_path):
     assert (tmp_path / "lid.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_summary_alone_asks_the_slow_estimator_for_fewer_rows(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("lidbench.cli.estimate.SUMMARY_ROWS", 50)
+    np.save(tmp_path / "x.npy", gaussian(300, 3))
+    records = json.loads(cli("estimate", "x.npy", "--format", "json", "--plot", "x.svg").stdout)
+    assert [(record["rows"], round(record["median"])) for record in records] == [(300, 3), (300, 3), (50, 3)]
+    assert records[-1]["confidence"] > 0.5
+
+
 def test_ids_and_labels_come_back_as_typed_and_in_order(estimate, tmp_path):
     points, ids, labels = gaussian(300, 3), [f"{i:03}" for i in range(300)], ["=1+1", "NA", "-1"] * 100
     frame = pd.DataFrame(points).add_prefix("x").assign(id=ids, label=labels)

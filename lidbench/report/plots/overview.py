@@ -12,7 +12,8 @@ from lidbench.report.plots.style import Styles, fold, logarithmic, panels, theme
 
 def _by_dataset(scores: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     """Datasets by estimators. A pair with any seed unfinished is left empty."""
-    values = scores.groupby(["dataset", "estimator"], sort=False)[metric.column].mean(skipna=False).unstack()
+    groups = scores.groupby(["dataset", "estimator"], sort=False)[metric.column]
+    values = groups.mean().where(groups.count() == groups.size()).unstack()
     values = values.reindex(index=scores["dataset"].unique(), columns=scores["estimator"].unique())
     if scores[metric.column].isna().all():
         raise InputError(f"No finished cell has a value for {metric.title.lower()}.")

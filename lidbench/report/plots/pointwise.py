@@ -20,9 +20,9 @@ MOST_CLASSES = 20
 GALLERY_COLUMNS = 10
 
 
-def draw_points(panel: Axes, plane: Array, lid: Array) -> None:
-    """Points in a plane, coloured by LID."""
-    low, high = np.nanquantile(lid, [0.01, 0.99])
+def draw_points(panel: Axes, plane: Array, lid: Array, span: Array) -> None:
+    """Points in a plane, coloured by LID on a scale that covers most of `span`."""
+    low, high = np.nanquantile(span, [0.01, 0.99])
     dots = panel.scatter(
         plane[:, 0],
         plane[:, 1],
@@ -57,7 +57,8 @@ def points(results: Results, store: Store) -> Figure:
     shown = _with_previews(results, store, "plane")
     figure, axes = panels([_title(cell) for cell, _ in shown])
     for panel, (cell, plane) in zip(axes, shown, strict=True):
-        draw_points(panel, plane, cell.arrays["lid"])
+        rivals = [other.arrays["lid"] for other, _ in shown if other.dataset == cell.dataset]
+        draw_points(panel, plane, cell.arrays["lid"], np.concatenate(rivals))
     return figure
 
 

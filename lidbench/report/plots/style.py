@@ -91,7 +91,7 @@ def logarithmic(panel: Axes, which: str) -> None:
     axis = panel.xaxis if which == "x" else panel.yaxis
     low, high = axis.get_view_interval()
     if high / low < 4:
-        axis.set_major_locator(matplotlib.ticker.MaxNLocator(5))
+        axis.set_major_locator(matplotlib.ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
     elif high / low < 300:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
