@@ -4,6 +4,7 @@
 #     results/make.sh [STEP...]
 #
 # MNIST and FASHION may name folders of IDX files; otherwise the datasets are downloaded.
+# SEEDS is the leaderboard's number of seeds outside table1. Each takes about 50 minutes of one core.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export COLUMNS=200
@@ -20,15 +21,21 @@ table() { lidbench report "$@" --format markdown && echo; }
 paper() {
   local store=results/cells/paper
   for suite in table1 table2 lollipop; do run --suite $suite --out $store; done
+  run --suite table1 --estimators lidl-nsf --out $store
+  run --suite lollipop --estimators tangent --out $store
   {
+    printf '## 10 seeds\n\n'
     table $store --suite table1 --with-published
     table $store --suite table1 --metric relative-mae
+    printf '## The baselines over 100 seeds\n\n'
   } >results/table1.md
   {
     table $store --suite table2 --with-published
     echo "These sets are flat, so LIDL's exact whitening solves them by itself. The scaling curves have curved sets."
   } >results/table2.md
   table $store --suite lollipop --by-part >results/lollipop.md
+  run --suite table1 --estimators ecap,edp,mle,corrdim,regdim --seeds 100 --out results/cells/baselines
+  table results/cells/baselines --with-published >>results/table1.md
   lidbench plot scaling $store --suite table1 --to results/table1.png
   lidbench plot points $store --suite lollipop --to results/lollipop.png
 }
@@ -53,12 +60,12 @@ images() {
 
 leaderboard() {
   local store=results/cells/leaderboard
-  for suite in table1 manifolds mixtures stress holdout; do
-    run --suite $suite --estimators $FIELD --seeds 3 --out $store
+  run --suite table1 --estimators $FIELD,lidl-paper --seeds 3 --out $store
+  for suite in manifolds mixtures stress holdout; do
+    run --suite $suite --estimators $FIELD --seeds "${SEEDS:-1}" --out $store
   done
-  run --suite table1 --estimators lidl-paper --seeds 3 --out $store
   {
-    printf '# Leaderboard\n\n## All suites\n\n'
+    printf '# Leaderboard\n\nSeeds: 3 on table1, and %s on the other suites.\n\n## All suites\n\n' "${SEEDS:-1}"
     lidbench leaderboard $store --format markdown --to results/leaderboard.html \
       --summaries lidbench/report/published.json
     for suite in table1 manifolds mixtures stress holdout; do
@@ -70,6 +77,13 @@ leaderboard() {
   lidbench plot heatmap $store --estimators $FIELD --to results/heatmap.png
 }
 
+curved() {
+  local store=results/cells/curved
+  run --estimators lidl,mle --seeds 3 --out $store --datasets \
+    curved:dim=5:ambient=15,curved:dim=10:ambient=40,curved:dim=20:ambient=50,m6,mixture:curved=true
+  { table $store && table $store --metric mean-error; } >results/curved.md
+}
+
 spectrum() { python results/spectrum.py results/spectrum.png; }
 
-for step in ${@:-paper scaling images leaderboard spectrum}; do "$step"; done
+for step in ${@:-paper curved scaling images leaderboard spectrum}; do "$step"; done

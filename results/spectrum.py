@@ -29,6 +29,6 @@ def draw(datasets):
 
 DATASETS = {
     "curved:dim=6:ambient=18:noise=0.05": "curved, d = 6, in noise: a clean gap",
-    "m8": "m8, d = 12: none",
+    "m8": "m8, d = 12: a narrow one",
 }
 write(draw(DATASETS), Path(sys.argv[1]))

@@ -13,6 +13,8 @@ from lidbench.report.results import Results
 from lidbench.report.scores import score
 
 AXIS_TITLES = {"dim": "True dimension", "ambient": "Ambient dimension", "n": "Points", "noise": "Noise"}
+# Good estimators lie on one line, where filled markers would hide each other.
+HOLLOW = {"markerfacecolor": "none", "markeredgecolor": "auto", "markersize": 8, "markeredgewidth": 1.2}
 
 
 @themed
@@ -24,7 +26,8 @@ def scaling(results: Results, against: str, metric: Metric, styles: Styles) -> F
     figure, axes = panels(list(data["panel"].unique()))
     for panel, (_, rows) in zip(axes, data.groupby("panel", sort=False), strict=True):
         for name, curve in rows.groupby("series", sort=False):
-            sns.lineplot(curve, x="x", y=metric.column, errorbar=("pi", 100), ax=panel, **styles[str(name)])
+            style = styles[str(name)] | HOLLOW
+            sns.lineplot(curve, x="x", y=metric.column, errorbar=("pi", 100), ax=panel, **style)
         truth = rows.groupby("x")["true_lid"].mean()
         if metric.column == "mean":
             panel.plot(truth.index, truth, color="0.2", linewidth=1, linestyle=(0, (1, 2)), zorder=1)
@@ -37,7 +40,7 @@ def scaling(results: Results, against: str, metric: Metric, styles: Styles) -> F
             logarithmic(panel, "y")
         hint = " (dotted: truth)" if metric.column == "mean" and truth.notna().any() else ""
         panel.set(xlabel=AXIS_TITLES.get(against, against), ylabel=metric.title + hint)
-    styles.legend(figure, data["series"].unique())
+    styles.legend(figure, data["series"].unique(), **HOLLOW)
     return figure
 
 

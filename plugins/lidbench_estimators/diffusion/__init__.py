@@ -2,7 +2,7 @@
 
 from lidbench import EstimatorEntry
 
-TUNED_ON = ("table1", "lollipop", "manifolds", "mixtures", "stress")
+TUNED_ON = ("table1", "lollipop", "manifolds", "mixtures", "stress", "images")
 
 ENTRIES = [
     EstimatorEntry(
