@@ -109,7 +109,7 @@ class TestValues:
         flat = gaussian(150, 5)
         wide = estimate(name, flat @ np.linalg.qr(gaussian(500, 5))[0].T).mean()
         expected = 5 if name in ("mle", "nb") else estimate(name, flat).mean()
-        assert wide == pytest.approx(expected, rel=0.15 if name == "danco" else 0.1)
+        assert wide == pytest.approx(expected, rel=0.1)
 
     def test_one_column(self, name):
         if name in NEVER_FULL_RANK:

@@ -6,13 +6,23 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.special import i0e, i1e
 
-from lidbench_estimators.arrays import FloatArray, blocks, squared_norms
+from lidbench_estimators.arrays import FloatArray, blocks, some_rows, squared_norms
 from lidbench_estimators.neighbours.base import PooledEstimator
 from lidbench_estimators.neighbours.ratios import mind
 from lidbench_estimators.prepare import prepare
 from lidbench_estimators.search import Neighbours
 
 BALL_ANCHORS = 1000  # the calibration's noise falls, and its time grows, with this
+SPAN_ANCHORS = 40
+
+
+def _span(neighbours: Neighbours) -> int:
+    """How many axes the steps between neighbours fill, so that empty coordinates change nothing."""
+    some = neighbours[some_rows(len(neighbours), SPAN_ANCHORS)]
+    steps = (some.offsets() / some.distances[:, :, None]).reshape(-1, neighbours.points.width)
+    rank = int(np.linalg.matrix_rank(steps, rtol=1e-4))
+    # These few steps can show only a span that is much smaller than their number.
+    return rank if rank < len(steps) / 4 else neighbours.points.width
 
 
 @dataclass(eq=False)
@@ -35,7 +45,7 @@ class DANCo(PooledEstimator):
         return self.k + 1
 
     def estimate(self, neighbours: Neighbours) -> float:
-        count, width = neighbours.points.values.shape
+        count, width = len(neighbours.points), _span(neighbours)
         if width == 1:
             return 1
         observed = self._statistics(neighbours)
