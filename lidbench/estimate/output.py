@@ -13,6 +13,7 @@ from lidbench.inputs.model import Array, Data
 from lidbench.report.formats import Table, Text, to_csv
 
 MOST_LABELS_SHOWN = 30
+DETAILS = ("confidence", "delta")  # shown beside an estimate, since it cannot be judged without them
 
 
 def summary(findings: Sequence[Finding], labels: Array | None) -> pd.DataFrame:
@@ -26,7 +27,7 @@ def summary(findings: Sequence[Finding], labels: Array | None) -> pd.DataFrame:
 
 
 def table(records: pd.DataFrame) -> Table:
-    names = ["mean", "median", "std", *(["confidence"] if "confidence" in records else [])]
+    names = ["mean", "median", "std", *(name for name in DETAILS if name in records)]
     by_label = any(records["by_label"])
     rows, notes = [], []
     for record in records.to_dict("records"):
@@ -34,7 +35,10 @@ def table(records: pd.DataFrame) -> Table:
         if len(parts) > MOST_LABELS_SHOWN:
             notes = [f"Only the first {MOST_LABELS_SHOWN} labels are shown. --format json has them all."]
         for label, values in [("(all)", record), *parts[:MOST_LABELS_SHOWN]]:
-            numbers = ["" if pd.isna(values.get(name)) else f"{values[name]:.2f}" for name in names]
+            numbers = [
+                "" if pd.isna(values.get(name)) else f"{values[name]:.{3 if name == 'delta' else 2}f}"
+                for name in names
+            ]
             rows.append(
                 [*map(Text, [record["estimator"], *([label] * by_label), *numbers, str(values["rows"])])]
             )
@@ -73,6 +77,7 @@ def _statistics(finding: Finding, rows: slice | Array) -> dict[str, Any]:
     lid = finding.arrays["lid"][rows][answered]
     functions: dict[str, Any] = {"mean": np.mean, "median": np.median, "std": np.std}
     values = {name: float(function(lid)) if len(lid) else None for name, function in functions.items()}
-    if "confidence" in finding.arrays and len(lid):
-        values["confidence"] = float(finding.arrays["confidence"][rows][answered].mean())
+    for name in DETAILS:
+        if name in finding.arrays and len(lid):
+            values[name] = float(finding.arrays[name][rows][answered].mean())
     return values | {"rows": len(lid)}

@@ -92,8 +92,8 @@ def _in_blocks(grid: list[list[str]], keys: int, width: int) -> list[str]:
     """Lines no wider than `width`. Columns that do not fit go on in another block, under the same keys."""
     columns = [
         [
-            _fold(name, max(14, *map(len, cells)) if index else width),
-            *(_fold(cell, width * 2 // 5) for cell in cells),
+            fold_label(name, min(max(14, *map(len, cells)), 32)),
+            *(fold_label(cell, width * 2 // 5) for cell in cells),
         ]
         for index, (name, *cells) in enumerate(zip(*grid, strict=True))
     ]
@@ -118,14 +118,15 @@ def _in_blocks(grid: list[list[str]], keys: int, width: int) -> list[str]:
     return lines[:-1]
 
 
-def _fold(text: str, width: int) -> list[str]:
+def fold_label(text: str, width: int) -> list[str]:
     """Break a long label before its colons and spaces."""
     lines = [""]
     for piece in re.split(r"(?=[: ])", text):
         if lines[-1] and len(lines[-1] + piece) > width:
             lines.append("")
         lines[-1] += piece
-    return [line[start : start + 32] for line in lines for start in range(0, max(len(line), 1), 32)]
+    most = max(width, 32)
+    return [line[start : start + most] for line in lines for start in range(0, max(len(line), 1), most)]
 
 
 def _markdown(table: Table) -> str:

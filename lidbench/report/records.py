@@ -17,7 +17,7 @@ def records(scores: pd.DataFrame, spread_of: str = "mean") -> pd.DataFrame:
     """Means over seeds, counts of seeds by status, and under "std" the spread of one column."""
     flags = {status: scores["status"] == status for status in STATUSES}
     groups = scores.assign(**flags).groupby(KEYS, sort=False)
-    table = groups[["true_lid", *MEASURES]].mean().join(groups[[*STATUSES, "nan"]].sum().astype(int))
+    table = groups[["true_lid", *MEASURES, "delta"]].mean().join(groups[[*STATUSES, "nan"]].sum().astype(int))
     table["std"] = groups[spread_of].std()
     reasons = scores[scores["reason"] != ""].drop_duplicates([*KEYS, "reason"])
     table["reasons"] = reasons.groupby(KEYS)["reason"].agg("; ".join).reindex(table.index, fill_value="")

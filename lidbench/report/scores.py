@@ -10,9 +10,9 @@ from lidbench.report.metrics import METRICS
 from lidbench.report.results import Results
 from lidbench.store import Cell
 
-ARRAYS = ("lid", "truth", "labels")
+ARRAYS = ("lid", "truth", "labels", "delta")
 MEASURES = [metric.column for metric in METRICS.values()]
-NUMBERS = ["true_lid", *MEASURES, "queries", "nan", "n", "ambient"]
+NUMBERS = ["true_lid", *MEASURES, "delta", "queries", "nan", "n", "ambient"]
 COLUMNS = ["estimator", "dataset", "part", "seed", "status", "reason", "hardware", *NUMBERS]
 
 
@@ -57,6 +57,8 @@ def _measure(cell: Cell, which: slice | NDArray[np.bool_]) -> dict[str, Any]:
         "seconds": cell.fit_seconds + cell.predict_seconds,
         "memory_mb": max(cell.peak_memory - cell.base_memory, 0) / 1e6,
     }
+    if "delta" in cell.arrays:
+        scores["delta"] = np.median(cell.arrays["delta"][which])
     if not answered.any():
         return scores
     lid = lid[answered]

@@ -138,6 +138,11 @@ def test_the_input_is_never_overwritten(estimate, tmp_path):
     assert pd.read_csv(tmp_path / "data.csv").shape == (50, 2)
 
 
+def test_lidl_s_delta_is_reported_with_its_estimate(estimate):
+    record = estimate(gaussian(200, 2), estimators="lidl:steps=5:delta_min=0.1:delta_max=0.4").record
+    assert record["delta"] == pytest.approx(0.2)
+
+
 def test_standard_input(cli, monkeypatch):
     text = pd.DataFrame(gaussian(100, 2)).to_csv(sep=" ", index=False, header=False)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))

@@ -1,7 +1,6 @@
 """The look that all figures share, and saving them."""
 
 import math
-import textwrap
 from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
@@ -16,6 +15,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from lidbench.errors import InputError
 from lidbench.files import atomic
+from lidbench.report.formats import fold_label
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -68,7 +68,7 @@ class Styles:
 
 
 def fold(label: str, width: int = 40) -> str:
-    return "\n".join(textwrap.wrap(label, width))
+    return "\n".join(line.strip() for line in fold_label(label, width))
 
 
 def panels(titles: list[str], size: tuple[float, float] = (4.6, 3.8)) -> tuple[Figure, list[Axes]]:
