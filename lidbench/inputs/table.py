@@ -100,6 +100,7 @@ def _is_numeric_header(cells: list[str], below: Sequence[list[str]]) -> bool:
 def _body(rows: Iterable[Row], header: list[str] | None, width: int) -> Iterator[Row]:
     """Rows of `width` cells, without comments, repeated headers, and totals or notes below the table."""
     notes: list[Row] = []
+    summaries = set(SUMMARIES)
     last = 0
     for line, cells in rows:
         if cells == header or (
@@ -113,7 +114,9 @@ def _body(rows: Iterable[Row], header: list[str] | None, width: int) -> Iterator
                 raise InputError(f"Row {line} has {len(cells)} cells, but the other rows have {width}.")
             cells = (cells + [""] * width)[:width]
         is_note = last and line > last + 1 and not any(map(is_number, cells))
-        if is_note or cells[0].strip(" :").lower() in SUMMARIES:
+        word = cells[0].strip(" :").lower()
+        if is_note or word in summaries:
+            summaries.discard(word)  # a word that comes twice, such as the grade "average", names a class
             notes.append((line, cells))
         else:
             yield from notes  # more of the table follows, so they were rows after all

@@ -39,6 +39,7 @@ FILES = {
     "trailing separators": CSV.replace("\n", ",\n").encode(),
     "repeated header": (FRAME[:30].to_csv(index=False) + FRAME[30:].to_csv(index=False)).encode(),
     "a total": (FRAME.rename(index="s{}".format).to_csv() + "Total,1.5,2.5,3.5\n").encode(),
+    "a class called average": FRAME.set_axis(["good"] * 40 + ["average"] * 20).to_csv().encode(),
     "serial dates": FRAME.assign(date=45296 + np.arange(60) // 9).to_csv(index=False).encode(),
     "units": FRAME.assign(b=FRAME["b"].map("{}%".format), c=FRAME["c"].map("{} €".format)).to_csv().encode(),
     "no header": FRAME.to_csv(index=False, header=False).encode(),
