@@ -4,16 +4,25 @@ Rows are projected on a few random directions, which roughly keeps their distanc
 their projections differ by no more than float32 rounding, and by far less than the usual gap between rows.
 """
 
+from functools import cached_property
+
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from lidbench_estimators.arrays import FloatArray, IntArray, blocks, some_rows, squared_norms
 
 DIRECTIONS = 6  # more would keep distances better, and slow the tree
 ROUNDING = 2.0**-21  # float32's last bit, with room for the projection to stretch it
 SHARE_OF_SPACING = 1e-3  # above this, a difference is detail that float64 data really holds
+
+
+def _spacing(sketch: FloatArray) -> float:
+    """The typical distance from a row to its tenth neighbour."""
+    probes, rank = sketch[some_rows(len(sketch), 15)], min(10, len(sketch) - 1)
+    return float(np.median(np.partition(cdist(probes, sketch, "sqeuclidean"), rank)[:, rank]) ** 0.5)
 
 
 class Copies:
@@ -30,15 +39,17 @@ class Copies:
         sketch, rounding = self._project(array)
         # Equal rows go first, since a tree cannot split them.
         _, distinct, group = np.unique(sketch[:, 0], return_index=True, return_inverse=True)
-        sketch = sketch[distinct]
-        self._tree = KDTree(sketch, balanced_tree=False, compact_nodes=False)
-        tenth = self._tree.query(sketch[some_rows(len(sketch), 32)], [min(11, len(sketch))])[0]
-        self._limit = SHARE_OF_SPACING * float(np.median(tenth))
+        sketch = self._sketch = sketch[distinct]
+        self._limit = SHARE_OF_SPACING * _spacing(sketch)
         merged = self._link(sketch, self._tolerance(sketch, rounding[distinct]))
         _, first, group = np.unique(merged[group], return_index=True, return_inverse=True)
         self.first: IntArray = np.sort(first)
         self.group: IntArray = np.searchsorted(self.first, first)[group]
         self._tree_groups = self.group[distinct]
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        return KDTree(self._sketch, balanced_tree=False, compact_nodes=False)
 
     def find(self, array: FloatArray) -> IntArray:
         """The group that each row is a copy of, or -1."""

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from lidbench_estimators.prepare import prepare
-from lidbench_estimators.search import index, nearest
+from lidbench_estimators.search import index, nearest, shortlist
 
 
 def assert_exact(data, k, new=None, some=None):
@@ -19,6 +19,14 @@ def assert_exact(data, k, new=None, some=None):
     np.testing.assert_allclose(np.take_along_axis(truth, found.indices, 1), expected, rtol=1e-9)
 
 
+@pytest.fixture(scope="module", params=["by ranking", "within radii"])
+def each_way(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(shortlist, "FEW_POINTS", 4096 if request.param == "by ranking" else 0)
+        yield
+
+
+@pytest.mark.usefixtures("each_way")
 @given(st.integers(0, 999), st.integers(3, 1300), st.integers(1, 40), st.integers(1, 30), st.booleans())
 def test_equals_brute_force(seed, n, width, k, new):
     random = np.random.default_rng(seed)
@@ -26,6 +34,7 @@ def test_equals_brute_force(seed, n, width, k, new):
     assert_exact(data, min(k, n // 2), random.normal(size=(50, width)) if new else None)
 
 
+@pytest.mark.usefixtures("each_way")
 @pytest.mark.parametrize("some", [None, 200])
 @pytest.mark.parametrize("kind", ["dense helix", "distant clusters", "very distant clusters", "binary"])
 def test_is_exact_where_float32_products_are_not(kind, some):

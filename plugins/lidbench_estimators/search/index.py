@@ -54,9 +54,8 @@ def nearest(points: Points, queries: Queries, k: int, device: Device = "cpu") ->
 def _covers(kept: Neighbours, queries: Queries, fitted: bool) -> bool:
     if kept.queries is kept.points.everywhere:
         return fitted
-    return np.array_equal(kept.queries.rows, queries.rows) and np.array_equal(
-        kept.queries.values, queries.values
-    )
+    same_rows = np.array_equal(kept.queries.rows, queries.rows)
+    return same_rows and np.array_equal(kept.queries.values, queries.values)
 
 
 def _search(points: Points, queries: Queries, k: int, device: Device) -> Neighbours:
@@ -75,9 +74,8 @@ def _search(points: Points, queries: Queries, k: int, device: Device) -> Neighbo
 
 def _by_tree(points: Points, queries: Queries, count: int) -> tuple[FloatArray, IntArray]:
     if "tree" not in points.shared:
-        points.shared["tree"] = KDTree(
-            np.divide(points.values, points.scale, dtype=float), balanced_tree=False
-        )
+        values = np.divide(points.values, points.scale, dtype=float)
+        points.shared["tree"] = KDTree(values, balanced_tree=False)
     scaled = np.divide(queries.values, points.scale, dtype=float)
     distances, indices = points.shared["tree"].query(scaled, count, workers=lidbench.threads())
     return distances, indices
@@ -90,10 +88,7 @@ def _by_products(points: Points, queries: Queries, count: int, place: str) -> tu
     lifted = points.shared["lifted"]
     lifted_queries = lifted if queries is points.everywhere else shortlist.lift(points, queries.values)
     length = min(count + SPARE, len(points))
-    if place == "cpu":
-        shortlists = shortlist.on_cpu(lifted_queries, lifted, length)
-    else:
-        shortlists = shortlist.on_device(lifted_queries, lifted, length, place)
+    shortlists = shortlist.choose(lifted_queries, lifted, length, place)
     doubtful = np.empty(len(queries), bool)
 
     def settle(block: slice) -> None:
@@ -136,9 +131,8 @@ def _in_float64(points: Points, values: FloatArray, count: int) -> tuple[FloatAr
     exact = np.concatenate(
         [_exact_squares(points, values[rows[b]], columns[b, None]) for b in blocks(len(rows), points.width)]
     )[:, 0]
-    places = np.lexsort((exact, rows))[
-        np.searchsorted(rows, np.arange(len(values)))[:, None] + np.arange(count)
-    ]
+    starts = np.searchsorted(rows, np.arange(len(values)))
+    places = np.lexsort((exact, rows))[starts[:, None] + np.arange(count)]
     return np.sqrt(exact[places]), columns[places]
 
 

@@ -12,6 +12,7 @@ from lidbench_estimators.arrays import FloatArray, IntArray, blocks, in_parallel
 from lidbench_estimators.prepare import Points
 
 TILE = 512  # a tile of distances fits in the second-level cache
+FEW_POINTS = 4096  # up to here, ranking every distance is quicker than setting radii first
 PILOT_SHARE = 16  # a smaller pilot is cheaper, but lets more candidates through
 
 Shortlists = Callable[[slice], tuple[IntArray, FloatArray]]
@@ -31,24 +32,45 @@ def _mirror(lifted: FloatArray) -> FloatArray:
     return np.hstack([-2 * lifted[:, :-2], lifted[:, :-3:-1]])
 
 
-def on_cpu(queries: FloatArray, points: FloatArray, length: int) -> Shortlists:
+def choose(queries: FloatArray, points: FloatArray, length: int, device: str) -> Shortlists:
+    """Shortlists of `length` points, by the quickest way for this job."""
+    if device != "cpu":
+        return _on_device(queries, points, length, device)
+    return (_by_ranking if len(points) <= FEW_POINTS else _within_radii)(queries, points, length)
+
+
+def _by_ranking(queries: FloatArray, points: FloatArray, length: int) -> Shortlists:
+    """Rank all distances.
+
+    Positive floats sort as their bits do. With a point's number in the last bits of its distance, a partition
+    of plain integers finds the nearest, several times as fast as `argpartition`.
+    """
+    numbers, last_bits = np.arange(len(points), dtype=np.int32), (1 << (len(points) - 1).bit_length()) - 1
+    columns = points.T.copy()
+
+    def shortlists(block: slice) -> tuple[IntArray, FloatArray]:
+        mirrored = _mirror(queries[block])
+        nearest = np.empty((len(mirrored), length), np.int32)
+        for rows in blocks(len(mirrored), len(points)):
+            keys = (mirrored[rows] @ columns).view(np.int32)
+            keys &= ~last_bits
+            keys |= numbers
+            keys.partition(length - 1)
+            nearest[rows] = keys[:, :length]
+        return (nearest & last_bits).astype(np.intp), (nearest[:, -1] & ~last_bits).view(np.float32)
+
+    return shortlists
+
+
+def _within_radii(queries: FloatArray, points: FloatArray, length: int) -> Shortlists:
     """Keep the pairs that are within a radius, which a pilot sample sets for each query.
 
     When the queries are the points, each tile serves its rows and its columns, which halves the products.
     """
     symmetric = queries is points
-    rows_of = blocks(len(queries), 1, TILE)
-    # About `expected` of the pilot belong on the shortlist. The radius allows for chance, and the rare query
-    # that still gets too few fails the caller's check.
-    pilot = points[some_rows(len(points), max(len(points) // PILOT_SHARE, 4 * length, 256))]
-    expected = length * len(pilot) / len(points)
-    rank = min(int(expected + 2.5 * expected**0.5 + 2), length, len(pilot) - 1)
-
-    def radius(rows: slice) -> FloatArray:
-        return np.partition(_mirror(queries[rows]) @ pilot.T, rank, axis=1)[:, rank].copy()
-
-    radii = np.concatenate(in_parallel(radius, blocks(len(queries), len(pilot), 1 << 21)))
-    found: list[list[FloatArray]] = [[] for _ in rows_of]
+    radii = _radii(queries, points, length)
+    query_blocks, point_blocks = blocks(len(queries), 1, TILE), blocks(len(points), 1, TILE)
+    found: list[list[FloatArray]] = [[] for _ in query_blocks]
 
     def keep(block: slice, rows: IntArray, columns: IntArray, squares: FloatArray) -> None:
         # Each pair is one float64 whose whole part is the row and whose fraction grows with the distance.
@@ -57,13 +79,12 @@ def on_cpu(queries: FloatArray, points: FloatArray, length: int) -> Shortlists:
 
     def scan(block: slice) -> None:
         mirrored = _mirror(queries[block])
-        for start in range(block.start if symmetric else 0, len(points), TILE):
-            others = slice(start, start + TILE)
+        for others in point_blocks[block.start // TILE if symmetric else 0 :]:
             tile = mirrored @ points[others].T
             hits = np.flatnonzero(tile < radii[block, None])
             rows, columns = np.divmod(hits, tile.shape[1])
-            keep(block, rows, columns + start, tile.ravel()[hits])
-            if symmetric and start != block.start:
+            keep(block, rows, columns + others.start, tile.ravel()[hits])
+            if symmetric and others != block:
                 hits = np.flatnonzero(tile < radii[others])
                 rows, columns = np.divmod(hits, tile.shape[1])
                 keep(others, columns, rows + block.start, tile.ravel()[hits])
@@ -82,12 +103,24 @@ def on_cpu(queries: FloatArray, points: FloatArray, length: int) -> Shortlists:
         return columns[places[:, :-1]].astype(np.intp), floors
 
     if symmetric:
-        in_parallel(scan, rows_of)
+        in_parallel(scan, query_blocks)
     return shortlists
 
 
-def on_device(queries: FloatArray, points: FloatArray, length: int, device: str) -> Shortlists:
-    """The same through torch. Products are in float64, since a GPU may be set to round float32 ones."""
+def _radii(queries: FloatArray, points: FloatArray, length: int) -> FloatArray:
+    """Squared radii that nearly always hold `length` points. Too few points fail the caller's check."""
+    pilot = points[some_rows(len(points), max(len(points) // PILOT_SHARE, 4 * length, 256))]
+    expected = length * len(pilot) / len(points)  # how many of the pilot belong on a shortlist
+    rank = min(int(expected + 2.5 * expected**0.5 + 2), length, len(pilot) - 1)
+
+    def radius(rows: slice) -> FloatArray:
+        return np.partition(_mirror(queries[rows]) @ pilot.T, rank, axis=1)[:, rank].copy()
+
+    return np.concatenate(in_parallel(radius, blocks(len(queries), len(pilot), 1 << 21)))
+
+
+def _on_device(queries: FloatArray, points: FloatArray, length: int, device: str) -> Shortlists:
+    """Rank through torch. Products are in float64, since a GPU may be set to round float32 ones."""
     import torch
 
     there = torch.as_tensor(points, device=device)
