@@ -1,8 +1,12 @@
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from nflows.transforms.splines import unconstrained_rational_quadratic_spline
 
 import lidbench
+from lidbench_estimators.lidl import spline
 from lidbench_estimators.lidl.autoregressive import AutoregressiveFlow
 from lidbench_estimators.lidl.glow import Glow
 
@@ -30,6 +34,18 @@ def test_a_flow_integrates_to_one(kind):
     with torch.no_grad():
         density = flow.log_density(grid, torch.full((len(grid), 1), 0.2)).exp()
     assert density.sum().item() * 0.08**2 == pytest.approx(1, abs=0.01)
+
+
+@given(st.integers(0, 999))
+def test_the_spline_equals_that_of_nflows(seed):
+    random = np.random.default_rng(seed)
+    inputs = torch.tensor(random.normal(size=(40, 3)) * 2.5)
+    numbers = torch.tensor(random.normal(size=(spline.NUMBERS, 40, 3)))
+    widths, heights, derivatives = numbers.movedim(0, -1).split(spline.BINS, dim=-1)
+    expected = unconstrained_rational_quadratic_spline(
+        inputs, widths, heights, derivatives + spline.UNIT_DERIVATIVE, tail_bound=spline.BOUND
+    )
+    torch.testing.assert_close(spline.spline(inputs, numbers), expected)
 
 
 @pytest.mark.parametrize("name", ["lidl-maf", "lidl-gmm"])

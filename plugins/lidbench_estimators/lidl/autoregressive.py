@@ -6,18 +6,15 @@ from typing import Literal
 import torch
 from nflows import transforms
 from nflows.transforms.autoregressive import AutoregressiveTransform
-from nflows.transforms.splines import unconstrained_rational_quadratic_spline
 from torch import Tensor, nn
 from torch.nn import functional
 
+from lidbench_estimators.lidl import spline
 from lidbench_estimators.lidl.density import Density
 
 MOST_LEARNED_AXES = 128  # thinner axes than these stay Gaussian
 LAYERS = 2
 COMPONENTS = 4
-BINS = 6
-SPLINE_BOUND = 3.0
-UNIT_DERIVATIVE = math.log(math.expm1(1 - 1e-3))  # what nflows maps to a derivative of 1
 
 
 class _Masked(nn.Linear):
@@ -51,28 +48,27 @@ class Conditioner(nn.Module):
         self.first.weight.data *= 2  # a few inputs are all that most units see
 
     def forward(self, inputs: Tensor, context: Tensor) -> Tensor:
+        """The numbers, of shape (count, rows, axes)."""
         hidden = self.first(torch.cat([context, inputs], dim=1))
         switch, value = self.gate(hidden).chunk(2, dim=1)
         outputs: Tensor = self.last(hidden + self.mix(functional.silu(switch) * value))
-        return outputs.view(len(inputs), -1, inputs.shape[1])
+        return outputs.view(len(inputs), -1, inputs.shape[1]).transpose(0, 1).contiguous()
 
 
 class Layer(AutoregressiveTransform):  # type: ignore[misc]
     """Shift and scale each axis and, in a spline flow, bend it too. It starts as the identity."""
 
-    def __init__(self, axes: int, spline: bool) -> None:
-        super().__init__(Conditioner(axes, 2 + spline * (3 * BINS - 1)))
-        self.spline = spline
+    def __init__(self, axes: int, bends: bool) -> None:
+        super().__init__(Conditioner(axes, 2 + bends * spline.NUMBERS))
+        self.bends = bends
 
     def _elementwise_forward(self, inputs: Tensor, numbers: Tensor) -> tuple[Tensor, Tensor]:
-        shift, log_scale = (numbers[:, :2] if self.spline else numbers).unbind(1)
+        affine, bend = torch.split(numbers, [2, len(numbers) - 2])
+        shift, log_scale = affine
         log_scale = 3 * torch.tanh(log_scale / 3)
         outputs = (inputs - shift) * log_scale.exp()
-        if self.spline:
-            widths, heights, derivatives = torch.split(numbers[:, 2:].mT / 4, BINS, dim=2)
-            outputs, log_slope = unconstrained_rational_quadratic_spline(
-                outputs, widths, heights, derivatives + UNIT_DERIVATIVE, tail_bound=SPLINE_BOUND
-            )
+        if self.bends:
+            outputs, log_slope = spline.spline(outputs, bend / 4)
             log_scale = log_scale + log_slope
         return outputs, log_scale.sum(1)
 
@@ -94,21 +90,25 @@ class AutoregressiveFlow(Density):
         self.base.last.bias.data.view(3, COMPONENTS, -1)[1] = torch.linspace(-0.5, 0.5, COMPONENTS)[:, None]
 
     def untrained_loss(self, clean: Tensor, noise: Tensor, scale: Tensor) -> Tensor:
-        loss = self.eval().loss(clean, noise, scale)
-        self.train()
-        return loss
+        return -self._log_gaussian(clean + scale * noise, scale).mean()
 
     def log_density(self, values: Tensor, delta: Tensor) -> Tensor:
-        blurred, context = self.variances + delta**2, (6 * delta).log()
-        white = values * blurred.rsqrt()
-        constant = -0.5 * (2 * math.pi * blurred).log().sum(1)
         if not self.training and not self.trained:
-            return constant - 0.5 * white.square().sum(1)
+            return self._log_gaussian(values, delta)
+        white, constant = self._whiten(values, delta)
+        context = (6 * delta).log()
         noise, log_determinant = self.transform(white, context)
-        logits, means, log_scales = self.base(noise, context).view(len(noise), 3, COMPONENTS, -1).unbind(1)
+        logits, means, log_scales = self.base(noise, context).unflatten(0, (3, COMPONENTS))
         log_scales = 5 * torch.tanh(log_scales / 5)
-        terms = (
-            logits.log_softmax(1) + log_scales - 0.5 * ((noise[:, None] - means) * log_scales.exp()).square()
-        )
-        log_density: Tensor = constant + log_determinant + terms.logsumexp(1).sum(1)
+        terms = logits.log_softmax(0) + log_scales - 0.5 * ((noise - means) * log_scales.exp()).square()
+        log_density: Tensor = constant + log_determinant + terms.logsumexp(0).sum(1)
         return log_density
+
+    def _log_gaussian(self, values: Tensor, delta: Tensor) -> Tensor:
+        white, constant = self._whiten(values, delta)
+        return constant - 0.5 * white.square().sum(1)
+
+    def _whiten(self, values: Tensor, delta: Tensor) -> tuple[Tensor, Tensor]:
+        """The whitened rows, and the log of the Gaussian's normalising constant."""
+        blurred = self.variances + delta**2
+        return values * blurred.rsqrt(), -0.5 * (2 * math.pi * blurred).log().sum(1)
