@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+import numpy as np
+
 import lidbench
 from lidbench.report.plots.style import COLOURS, logarithmic, panels, themed, write
 from lidbench_estimators.learned.spectra import spectra
@@ -15,7 +17,8 @@ def draw(datasets):
         sample = lidbench.dataset(selector).sample(0)
         tangent = lidbench.estimator("tangent").fit(sample.points)
         (part,), dim = tangent.parts_, int(sample.lid[0])
-        point, scales = part.frame(tangent.points_.standardise(sample.points[:1])), part.notes["scales"]
+        point = part.frame(tangent.points_.standardise(sample.points[:1]))
+        scales = np.geomspace(*part.network.scale_range.tolist(), 25)
         eigenvalues = spectra(part.network, point, part.frame.variances, scales)[0]
         along = panel.plot(scales, eigenvalues[:, :dim], color=COLOURS[0], linewidth=1)
         across = panel.plot(scales, eigenvalues[:, dim:], color=COLOURS[1], linewidth=1, linestyle="--")

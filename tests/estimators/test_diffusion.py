@@ -1,8 +1,11 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
 
 import lidbench
+from lidbench_estimators.diffusion.base import DenoiserEstimator
 from lidbench_estimators.diffusion.denoiser import Denoiser
 from lidbench_estimators.learned import parts, spectra
 
@@ -21,6 +24,30 @@ def test_tangent_is_exact_and_sure(dataset):
     details, truth = fitted("tangent:steps=1000", dataset)
     assert np.mean(details["lid"] == truth) > 0.95
     assert details["confidence"].mean() > 0.45
+
+
+def test_tangent_tells_touching_parts_apart_by_their_leading_eigenvalues():
+    random = np.random.default_rng(7)
+    points = np.vstack(
+        [np.tanh(random.normal(size=(800, d)) @ random.normal(size=(d, 60)) / d**0.5) for d in (3, 8)]
+    )
+    details = lidbench.estimator("tangent:steps=1000").fit(points).predict(points, details=True)
+    assert np.mean(details["lid"] == np.repeat([3, 8], 800)) > 0.95
+    # The curve has every scale that the network learned, though a query is read at three.
+    assert (np.isfinite(details["curve"]).sum(axis=1) >= 11).all()
+
+
+def test_a_tangent_saved_by_the_first_release_loads(tmp_path):
+    points = lidbench.dataset("sphere:dim=3").sample(7).points
+    # That release saved the probes' survey at all scales, as the rivals still do, without these two notes.
+    old = lidbench.estimator("tangent:steps=400")
+    old.fit_part = partial(DenoiserEstimator.fit_part, old)
+    notes = old.fit(points).parts_[0].notes
+    del notes["curves"], notes["gaps"]
+    old.save(tmp_path / "saved")
+    details = lidbench.estimator("tangent").load(tmp_path / "saved").predict(points[:50], details=True)
+    assert (details["lid"] == 3).all()
+    assert (np.isfinite(details["curve"]).sum(axis=1) == len(notes["scales"])).all()
 
 
 def test_too_little_data_gives_low_confidence():
@@ -47,9 +74,8 @@ def test_flipd_matches_the_gaussian_closed_form():
     )
 
 
-@pytest.mark.parametrize("leading", [112, 12])
-def test_spectra_match_the_full_jacobian(leading, monkeypatch):
-    monkeypatch.setattr(spectra, "LEADING", leading)
+@pytest.mark.parametrize("leading", [112, 11])
+def test_spectra_match_the_full_jacobian(leading):
     torch.manual_seed(0)
     variances = np.concatenate([np.ones(5), np.full(25, 0.002)])
     denoiser = Denoiser(torch.tensor(variances, dtype=torch.float32))
@@ -60,7 +86,7 @@ def test_spectra_match_the_full_jacobian(leading, monkeypatch):
         lambda y: denoiser.denoise(y[None], torch.tensor([[0.3]]))[0], denoiser.tensor(point)[0]
     )
     expected = torch.linalg.eigvalsh((jacobian + jacobian.T) / 2).flip(0)
-    found = spectra.spectra(denoiser, point, variances, np.array([0.3]))[0, 0]
+    found = spectra.spectra(denoiser, point, variances, np.array([0.3]), leading)[0, 0]
     np.testing.assert_allclose(found[:5], expected[:5], atol=5e-3 if leading < 30 else 1e-5)
     assert found[5] < 0.1
 

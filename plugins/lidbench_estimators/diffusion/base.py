@@ -16,7 +16,8 @@ from lidbench_estimators.search import nearest
 
 SCALES = 1.3 / 1.45 ** np.arange(15, -1, -1)  # from 0.005 to 1.3, in units of the data's spread
 FEWEST_SCALES = 11
-STEPS = 3000
+FINEST_SHARE = 1 / 6  # the finest scale, relative to the spacing of the points where they are dense
+STEPS = 3000  # for the whole of the data; small parts and small samples get fewer
 BATCH = 192
 MANY_AXES = 64  # with more, a network does worse than the Gaussian for long before it does better
 WIDE_RATE = 0.5  # and needs a lower learning rate
@@ -39,9 +40,8 @@ class DenoiserEstimator(LearnedEstimator[Denoiser]):
         denoiser, points = part.network, prepare(values)
         spacing = nearest(points, points.some(300), min(5, len(points) - 1)).distances[:, -1] * points.scale
         # Dense data can show finer scales. On sparse data, training on them would only add noise.
-        scales = SCALES[
-            min(np.searchsorted(SCALES, np.quantile(spacing, 0.1) / 6), len(SCALES) - FEWEST_SCALES) :
-        ]
+        finest = np.searchsorted(SCALES, FINEST_SHARE * np.quantile(spacing, 0.1))
+        scales = SCALES[min(finest, len(SCALES) - FEWEST_SCALES) :]
         denoiser.scale_range.copy_(torch.tensor(scales[[0, -1]]))
         denoiser.tune_waves(min(3 / np.median(spacing), 1 / scales[0]))
         steps = self.steps or denoiser.affordable(min(STEPS * share**0.5, 400 + 2 * len(values)), BATCH)
@@ -52,7 +52,7 @@ class DenoiserEstimator(LearnedEstimator[Denoiser]):
         probes.survey(part, values, scales, round(self.probe_count * share**0.5), FINE_BIAS)
 
 
-def on_all_scales(curves: FloatArray) -> dict[str, FloatArray]:
-    """Curves as details. Those of a part that stops short of the finest scales start with NaN."""
+def on_all_scales(curves: FloatArray) -> FloatArray:
+    """Curves along all of SCALES. Those of a part that stops short of the finest start with NaN."""
     padding = [(0, 0), (len(SCALES) - curves.shape[1], 0)]
-    return {"curve": np.pad(curves.astype(float), padding, constant_values=np.nan), "axis_sigma": SCALES}
+    return np.pad(curves.astype(float), padding, constant_values=np.nan)

@@ -76,9 +76,8 @@ class FLIPD(AtOneScale):
     scale: Literal["probes", "knee"] = "probes"
 
     def formula(self, part: Part[Denoiser], values: FloatArray, sigma: float) -> FloatArray:
-        return np.asarray(
-            _eigenvalues(part, values, sigma).sum(axis=1) + squared_norms(_pull(part, values, sigma))
-        )
+        trace = _eigenvalues(part, values, sigma).sum(axis=1)
+        return np.asarray(trace + squared_norms(_pull(part, values, sigma)))
 
     def read_part(self, part: Part[Denoiser], values: FloatArray) -> Details:
         if self.scale == "probes" or self.sigma:
@@ -88,7 +87,7 @@ class FLIPD(AtOneScale):
         chord = curves[:, :1] + (curves[:, -1:] - curves[:, :1]) * (scales - scales[0]) / np.ptp(scales)
         knees = (chord - curves).argmax(axis=1)
         lid = curves[np.arange(len(values)), knees].clip(0, len(self.centre_))
-        return {"lid": lid, "sigma": scales[knees]} | on_all_scales(curves)
+        return {"lid": lid, "sigma": scales[knees], "curve": on_all_scales(curves), "axis_sigma": SCALES}
 
 
 @dataclass(eq=False, kw_only=True)

@@ -103,10 +103,10 @@ class LearnedEstimator(Estimator, Generic[N]):
         # Sorted distinct rows give each query the same batch, and so the same rounding, in any order.
         rows = np.ascontiguousarray(queries.values).view(f"V{queries.values[0].nbytes}")[:, 0]
         _, distinct, copies = np.unique(rows, return_index=True, return_inverse=True)
-        answer: Details = {}
-        for block in tqdm(
-            blocks(len(distinct), 1, QUERY_BLOCK), "Estimating", leave=False, delay=2, disable=None
-        ):
+        batches = blocks(len(distinct), 1, QUERY_BLOCK)
+        per_row: Details = {}
+        axes: Details = {}
+        for block in tqdm(batches, "Estimating", leave=False, delay=2, disable=None):
             values = (queries.values[distinct[block]].astype(float) - self.centre_) / self.scale_
             for index, own in self._by_part(values):
                 part = self.parts_[index]
@@ -114,12 +114,12 @@ class LearnedEstimator(Estimator, Generic[N]):
                     found = self.read_part(part, part.frame(values[own]))
                 for name, array in found.items():
                     if name.startswith("axis_"):
-                        answer[name] = array
-                    else:
-                        answer.setdefault(name, np.empty((len(distinct), *array.shape[1:])))[block][own] = (
-                            array
-                        )
-        return {name: array if name.startswith("axis_") else array[copies] for name, array in answer.items()}
+                        axes[name] = array
+                        continue
+                    if name not in per_row:
+                        per_row[name] = np.empty((len(distinct), *array.shape[1:]))
+                    per_row[name][block][own] = array
+        return {name: array[copies] for name, array in per_row.items()} | axes
 
     def _by_part(self, values: FloatArray) -> Iterator[tuple[int, IntArray]]:
         owner = self.landmark_parts_[parts.closest(values, self.landmarks_)[:, 0]]
@@ -140,10 +140,9 @@ class LearnedEstimator(Estimator, Generic[N]):
                 arrays |= {f"{index}/{group}/{name}": array for name, array in content.items()}
         described = {"settings": self.get_params(), "layout": asdict(self.layout_), "scale": self.scale_}
         metadata = {"format": FILE_FORMAT, "class": type(self).__name__, "described": json.dumps(described)}
+        contiguous = {name: np.array(array, order="C") for name, array in arrays.items()}
         with atomic(Path(path)) as file:
-            file.write(
-                safetensors.numpy.save({k: np.array(v, order="C") for k, v in arrays.items()}, metadata)
-            )
+            file.write(safetensors.numpy.save(contiguous, metadata))
 
     def load(self, path: str | Path) -> Self:
         """Become the estimator that `save` wrote, on this one's device. Nothing is unpickled."""

@@ -15,7 +15,7 @@ LEAST_SHARE, MOST_SHARE = 0.9, 1.1  # the range, relative to the readings, where
 SLACK_BELOW, SLACK_ABOVE = 0.1, 0.06  # how far outside it, in log units, a count loses half a nat
 SPARSE, VAGUE = 50, 30  # the readings at which the upper end, and its slack, have doubled
 DRIFT_POWER = 1.6  # how far the rise from the coarse to the fine reading is extrapolated
-SUPPORTED = 1.15
+SUPPORTED = 1.15  # a count up to this many times the finest reading has its full support
 
 
 def measure(values: FloatArray, rows: IntArray, variances: FloatArray) -> FloatArray:

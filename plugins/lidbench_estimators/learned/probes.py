@@ -26,17 +26,20 @@ def survey(part: Part[Any], values: FloatArray, scales: FloatArray, count: int, 
     """Note what `judge` needs. With a `fine_bias` of b, a vote at scale σ is weighted by σ^−b."""
     rows, variances = some_rows(len(values), count), part.frame.variances
     found = spectra(part.network, values[rows], variances, scales)
-    part.notes.update(probes=values[rows], scales=scales, weights=scales**-fine_bias, traces=_traces(found))
-    part.notes.update(
-        votes=_votes(found, part.notes["weights"]), growth=growth.measure(values, rows, variances)
-    )
-    part.notes["counts"] = judge(part, values[rows], found)["lid"]
+    notes, weights = part.notes, scales**-fine_bias
+    notes.update(probes=values[rows], scales=scales, weights=weights, traces=traces(found))
+    notes.update(votes=_votes(found, weights), growth=growth.measure(values, rows, variances))
+    judged = judge(part, values[rows], found)
+    notes.update(counts=judged["lid"], curves=judged["curve"], gaps=judged["gaps"])
 
 
 def judge(part: Part[Any], values: FloatArray, found: FloatArray) -> dict[str, Any]:
-    """Each row's count of tangent directions, the scale that shows it best, and a confidence from 0 to 1."""
+    """Each row's count of tangent directions, the scale that shows it best, and a confidence from 0 to 1.
+
+    "curve" is the row's own count at each scale, and "gaps" its gap wherever that count is the winning one.
+    """
     notes = part.notes
-    unlike = cdist(_traces(found), notes["traces"], "cityblock") / (ALIKE * found.shape[1])
+    unlike = cdist(traces(found), notes["traces"], "cityblock") / (ALIKE * found.shape[1])
     pool = _pool(cdist(values, notes["probes"]) * (1 + unlike**2))
     own, pooled = _votes(found, notes["weights"]), notes["votes"][pool].mean(axis=1)
     votes = OWN_WEIGHT * own + (1 - OWN_WEIGHT) * pooled
@@ -50,7 +53,8 @@ def judge(part: Part[Any], values: FloatArray, found: FloatArray) -> dict[str, A
     # A count that fills every axis is only as sure as the neighbours' support for it.
     support = np.where(lid == found.shape[2], growth.support(readings, lid), 1)
     scale = notes["scales"][(own_gaps - np.abs(counts - lid[:, None])).argmax(axis=1)]
-    return {"lid": lid, "confidence": share * own_gaps.max(axis=1) * support, "sigma": scale, "curve": counts}
+    confidence = share * own_gaps.max(axis=1) * support
+    return {"lid": lid, "confidence": confidence, "sigma": scale, "curve": counts, "gaps": own_gaps}
 
 
 def best_scale(part: Part[Any], values: FloatArray) -> FloatArray:
@@ -59,6 +63,11 @@ def best_scale(part: Part[Any], values: FloatArray) -> FloatArray:
     weights, mismatch = 1 / (ranks + NEAR_PROBES) ** 2, np.nan_to_num(part.notes["mismatch"], nan=1e9)
     cost = weights @ np.abs(mismatch) + np.abs(weights @ mismatch)
     return np.asarray(part.notes["candidates"][cost.argmin(axis=1)])
+
+
+def traces(found: FloatArray) -> FloatArray:
+    """The log of a soft count at each scale, by which rows are told to look alike."""
+    return np.asarray(np.log1p(found.clip(0, 1).sum(axis=2)))
 
 
 def _pool(distances: FloatArray) -> IntArray:
@@ -79,7 +88,3 @@ def _votes(found: FloatArray, weights: FloatArray) -> FloatArray:
     np.add.at(votes, (np.arange(len(found))[:, None], counts), strengths)
     votes[:, rank] = FULL_RANK_WEIGHT * (strengths * (counts == rank)).max(axis=1)
     return votes
-
-
-def _traces(found: FloatArray) -> FloatArray:
-    return np.asarray(np.log1p(found.clip(0, 1).sum(axis=2)))

@@ -17,20 +17,22 @@ PASS_WORK = 10**9  # bounds the memory of the passes through a large network
 PASS_ROWS = 4096  # backward passes made at once: enough to hide torch's overhead, few enough for the cache
 
 
-def spectra(network: Network, values: FloatArray, variances: FloatArray, scales: FloatArray) -> FloatArray:
+def spectra(
+    network: Network, values: FloatArray, variances: FloatArray, scales: FloatArray, leading: int = LEADING
+) -> FloatArray:
     """The eigenvalues of (J + Jᵀ)/2, largest first, of shape (rows, scales, axes)."""
     gaussian = variances / (variances + scales[:, None] ** 2)
     found = np.tile(gaussian.astype(np.float32), (len(values), 1, 1))
     rows = min(PASS_ROWS, PASS_WORK // max(network.work, 1))
     for place, scale in enumerate(scales if network.trained else []):
-        active = int(
-            np.clip(np.flatnonzero(gaussian[place] > BLURRED_AWAY).max(initial=0) + 1, 1, network.axes)
-        )
-        count = active if active <= 1.5 * LEADING else LEADING
+        last_active = np.flatnonzero(gaussian[place] > BLURRED_AWAY).max(initial=0)
+        active = min(int(last_active) + 1, network.axes)
+        # Finding only some eigenvalues takes two passes for each, so it pays only where many are left out.
+        count = active if active <= min(2.5 * leading, 1.5 * LEADING) else leading
         for block in blocks(len(values), count, rows):
-            leading = _leading(network, network.tensor(values[block]), float(scale), active, count)
-            found[block, place, :count] = leading
-            found[block, place, count:active] = np.minimum(gaussian[place, count:active], leading[:, :1])
+            top = _leading(network, network.tensor(values[block]), float(scale), active, count)
+            found[block, place, :count] = top
+            found[block, place, count:active] = np.minimum(gaussian[place, count:active], top[:, :1])
     return np.sort(found)[..., ::-1]
 
 
