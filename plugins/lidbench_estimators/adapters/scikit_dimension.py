@@ -67,9 +67,8 @@ class Pointwise(NeighbourEstimator):
         if self.method == "TLE":
             return estimator._idtle(cloud, distances[None])  # its public fit cannot take new points
         if self.method == "MADA":
-            return estimator.fit(
-                np.vstack([np.zeros_like(cloud[0]), cloud]), n_neighbors=self.k
-            ).dimension_pw_[0]
+            with_query = np.vstack([np.zeros_like(cloud[0]), cloud])
+            return estimator.fit(with_query, n_neighbors=self.k).dimension_pw_[0]
         return (estimator.fit_once if self.method == "ESS" else estimator.fit)(cloud).dimension_
 
 
@@ -86,9 +85,8 @@ class Global(Searching, GlobalEstimator):
 
     @property
     def tie_limit(self) -> float:  # type: ignore[override]
-        return {"TwoNN": PAIR_TIE_LIMIT, "GRIDE": PAIR_TIE_LIMIT / 2, "FisherS": 1}.get(
-            self.method, Searching.tie_limit
-        )
+        limits = {"TwoNN": PAIR_TIE_LIMIT, "GRIDE": PAIR_TIE_LIMIT / 2, "FisherS": 1}
+        return limits.get(self.method, Searching.tie_limit)
 
     def rows_needed(self) -> int:
         return 16 * self.k if self.method == "KNN" else self.k + 2
@@ -114,10 +112,9 @@ class Global(Searching, GlobalEstimator):
             "MiND_ML": {"k": self.k, "D": rank},
             "PH": {"nsteps": 10, "subsamples": 3, "n_range_min": 0.1, "random_state": self.random_state},
         }
+        estimator = getattr(skdim.id, self.method)(**settings.get(self.method, {}))
         with _quiet():
-            dimension = float(
-                getattr(skdim.id, self.method)(**settings.get(self.method, {})).fit(values).dimension_
-            )
+            dimension = float(estimator.fit(values).dimension_)
         if not np.isfinite(dimension):
             raise lidbench.Unsupported(f"scikit-dimension's {self.method} finds no estimate for this data.")
         return dimension

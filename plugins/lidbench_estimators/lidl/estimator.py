@@ -73,27 +73,25 @@ class LIDL(LearnedEstimator[Density]):
         part.network.scale_range.copy_(torch.tensor(self.curve_deltas[[0, -1]]))
         self.fit_density(part.network, values, share)
         if self.window is None:
-            deltas = self.curve_deltas
-            probes.survey(part, values, deltas[1::2], self.probe_count(*values.shape), FINE_BIAS)
-            middles, curves = self._curves(part, part.notes["probes"])
-            centres = np.geomspace(middles[0], middles[-1], CANDIDATES)
-            between = np.array(
-                [np.interp(np.log(centres), np.log(middles), unit) for unit in np.eye(len(middles))]
-            )
-            part.notes.update(candidates=centres, mismatch=curves @ between - part.notes["counts"][:, None])
+            self._try_windows(part, values)
+
+    def _try_windows(self, part: Part[Density], values: FloatArray) -> None:
+        """Note how far each probe's slope, in each candidate window, is from its count of directions."""
+        probes.survey(part, values, self.curve_deltas[1::2], self.probe_count(*values.shape), FINE_BIAS)
+        middles, curves = self._curves(part, part.notes["probes"])
+        centres = np.geomspace(middles[0], middles[-1], CANDIDATES)
+        slopes = np.array([np.interp(np.log(centres), np.log(middles), curve) for curve in curves])
+        part.notes.update(candidates=centres, mismatch=slopes - part.notes["counts"][:, None])
 
     def read_part(self, part: Part[Density], values: FloatArray) -> Details:
         if self.window:
-            centres, width = (
-                np.full(len(values), np.sqrt(np.prod(self.window))),
-                self.window[1] / self.window[0],
-            )
+            low, high = self.window
+            centres, width = np.full(len(values), np.sqrt(low * high)), high / low
         else:
             centres, width = probes.best_scale(part, values), WINDOW
         ratios = np.geomspace(width**-0.5, width**0.5, self.n_deltas)
-        lid = values.shape[1] + slope(
-            np.log(ratios), self._log_densities(part, values, centres[:, None] * ratios)
-        )
+        log_densities = self._log_densities(part, values, centres[:, None] * ratios)
+        lid = values.shape[1] + slope(np.log(ratios), log_densities)
         if not np.isfinite(lid).all():
             raise FloatingPointError("The fitted density is not finite at some queries, so the fit diverged.")
         deltas, curves = self._curves(part, values)
@@ -101,11 +99,11 @@ class LIDL(LearnedEstimator[Density]):
         return {"lid": lid, "delta": centres, "curve": curves, "axis_delta": deltas}
 
     def _curves(self, part: Part[Density], values: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The middles between neighbouring δ, and each row's LID there."""
         deltas = self.curve_deltas
         log_densities = self._log_densities(part, values, np.tile(deltas, (len(values), 1)))
-        return np.sqrt(deltas[1:] * deltas[:-1]), values.shape[1] + np.diff(log_densities) / np.diff(
-            np.log(deltas)
-        )
+        slopes = np.diff(log_densities) / np.diff(np.log(deltas))
+        return np.sqrt(deltas[1:] * deltas[:-1]), values.shape[1] + slopes
 
     def _log_densities(self, part: Part[Density], values: FloatArray, deltas: FloatArray) -> FloatArray:
         """log q at each row for each of its δ, but for a constant. Axes beyond the density's are Gaussian."""

@@ -71,17 +71,13 @@ class LIDLGlow(LIDL):
         if principal.variances[:few].sum() < NEARLY_ALL * principal.variances.sum():
             return Frame.unrotated(values, pixel_range)
         variances = principal.variances * (principal.unit / pixel_range) ** 2
-        return replace(
-            principal,
-            axes=principal.axes[:, : 2 * few],
-            unit=np.asarray(pixel_range),
-            variances=variances[: 2 * few],
-        )
+        kept = 2 * few
+        unit = np.asarray(pixel_range)
+        return replace(principal, axes=principal.axes[:, :kept], unit=unit, variances=variances[:kept])
 
     def build(self, frame: Frame) -> Density:
-        variances, directions = (
-            torch.tensor(a, dtype=torch.float32) for a in (frame.variances, frame.axes.T.copy())
-        )
+        variances = torch.tensor(frame.variances, dtype=torch.float32)
+        directions = torch.tensor(frame.axes.T.copy(), dtype=torch.float32)
         self.spread_ = float((variances @ variances / variances.sum()).sqrt()) if len(directions) else 0.0
         return Glow(variances, directions, self.layout_.shape, *SIZES[self.size][:2])
 

@@ -37,24 +37,17 @@ class Mixture(Density):
 
     def adopt(self, fitted: GaussianMixture) -> None:
         variances, directions = np.linalg.eigh(fitted.covariances_)
-        arrays = (
-            np.log(fitted.weights_),
-            fitted.means_,
-            directions,
-            (variances - fitted.reg_covar).clip(min=0),
-        )
-        self.log_weights, self.means, self.directions, self.variances = map(
-            self.scale_range.new_tensor, arrays
-        )
+        tensor = self.scale_range.new_tensor
+        self.log_weights, self.means = tensor(np.log(fitted.weights_)), tensor(fitted.means_)
+        self.directions = tensor(directions)
+        self.variances = tensor((variances - fitted.reg_covar).clip(min=0))
         self.trained.fill_(fitted.n_components > 1)
 
     def log_density(self, values: Tensor, delta: Tensor) -> Tensor:
         own = (values - self.means[:, None]) @ self.directions
         blurred = self.variances[:, None] + delta**2
-        terms = self.log_weights[:, None] - 0.5 * (
-            own.square() / blurred + (2 * math.pi * blurred).log()
-        ).sum(2)
-        return terms.logsumexp(0)
+        costs = (own.square() / blurred + (2 * math.pi * blurred).log()).sum(2)
+        return (self.log_weights[:, None] - 0.5 * costs).logsumexp(0)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -87,10 +80,8 @@ class LIDLGMM(LIDL):
     def _best_size(self, density: Mixture, data: FloatArray) -> int:
         held_out, data = np.split(data, [len(data) // 5])
         clean = density.tensor(held_out)
-        noise, delta = (
-            torch.randn_like(clean),
-            clean.new_tensor(np.resize(self.curve_deltas, (len(clean), 1))),
-        )
+        noise = torch.randn_like(clean)
+        delta = clean.new_tensor(np.resize(self.curve_deltas, (len(clean), 1)))
         best, lowest = 1, math.inf
         for size in (size for size in SIZES if size == 1 or size * ROWS_PER_AXIS * density.axes <= len(data)):
             density.adopt(self._fit(data, size))

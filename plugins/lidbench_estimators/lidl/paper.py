@@ -92,9 +92,8 @@ class LIDLPaper(LIDL):
         optimiser = torch.optim.Adam(flow.parameters(), lr=self.learning_rate)
         batches = torch.split(data, BATCH)
         best, best_epoch, best_state = math.inf, 0, flow.state_dict()
-        for epoch in range(
-            min(self.epochs, math.ceil(self.steps / len(batches)) if self.steps else self.epochs)
-        ):
+        allowed = math.ceil(self.steps / len(batches)) if self.steps else self.epochs
+        for epoch in range(min(self.epochs, allowed)):
             for batch in batches:
                 optimiser.zero_grad()
                 (-flow.log_prob(batch + delta * torch.randn_like(batch)).mean()).backward()
@@ -104,11 +103,8 @@ class LIDLPaper(LIDL):
             if not math.isfinite(score):
                 raise FloatingPointError(f"Training diverged in epoch {epoch + 1} at δ = {delta:.3g}.")
             if score < best:
-                best, best_epoch, best_state = (
-                    score,
-                    epoch,
-                    {k: v.clone() for k, v in flow.state_dict().items()},
-                )
+                best, best_epoch = score, epoch
+                best_state = {name: weights.clone() for name, weights in flow.state_dict().items()}
             elif epoch - best_epoch > self.patience:
                 break
         flow.load_state_dict(best_state)

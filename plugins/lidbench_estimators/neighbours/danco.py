@@ -50,9 +50,9 @@ class DANCo(PooledEstimator):
             return 1
         observed = self._statistics(neighbours)
         dims, simulated = [1], [self._ball(count, 1)]
-        while dims[-1] < width and (
-            len(dims) < 3 or self._divergence(observed, simulated).argmin() > len(dims) - 2
-        ):
+        while dims[-1] < width:
+            if len(dims) > 2 and self._divergence(observed, simulated).argmin() < len(dims) - 1:
+                break
             dims.append(min(int(dims[-1] * 1.5 + 0.7), width))
             simulated.append(self._ball(count, dims[-1]))
         fine = np.geomspace(1, dims[-1], 1000)
@@ -61,9 +61,8 @@ class DANCo(PooledEstimator):
     def _ball(self, count: int, dim: int) -> FloatArray:
         # Dropping two coordinates of a uniform sphere leaves a uniform ball. Every dimension starts from the
         # same draws, so that the statistics change smoothly with it.
-        sphere = (
-            np.random.default_rng([self.random_state, count]).standard_normal((dim + 2, count), np.float32).T
-        )
+        random = np.random.default_rng([self.random_state, count])
+        sphere = random.standard_normal((dim + 2, count), np.float32).T
         points = prepare(sphere[:, 2:] / np.sqrt(squared_norms(sphere))[:, None])
         return self._statistics(self.search(points, points.some(BALL_ANCHORS)))
 

@@ -13,6 +13,7 @@ from lidbench_estimators.prepare import Points, prepare
 from lidbench_estimators.search import Neighbours, nearest
 
 FIRST_PAIR, LAST_PAIR = 10, 100
+FEWEST_RISING = 1 / 8  # of the steps in the count that must also be steps in the radius
 QUANTILE_POINTS = 5000  # their pairs fix a quantile far more finely than the estimate varies
 
 
@@ -64,9 +65,8 @@ class CorrDim(PooledEstimator):
             later = neighbours.indices > neighbours.queries.rows[:, None]
             radii = np.sort(neighbours.distances[later])[:LAST_PAIR]
             k = neighbours.distances.shape[1]
-            if k == len(points) - 1 or (
-                len(radii) == LAST_PAIR and radii[-1] <= neighbours.distances[:, -1].min()
-            ):
+            missed_none = len(radii) == LAST_PAIR and radii[-1] <= neighbours.distances[:, -1].min()
+            if missed_none or k == len(points) - 1:
                 break
             neighbours = nearest(points, points.everywhere, min(4 * k, len(points) - 1), self.device)
         return _power(radii[FIRST_PAIR - 1 :], np.arange(FIRST_PAIR, LAST_PAIR + 1.0))
@@ -77,16 +77,16 @@ class CorrDim(PooledEstimator):
         closest = np.empty(0)
         for block in blocks(len(values), len(values), min(1 << 20, pairs // 4)):
             squares = norms[block, None] + norms[: block.stop] - 2 * values[block] @ values[: block.stop].T
-            closest = np.concatenate(
-                [closest, squares[np.tri(len(squares), block.stop, block.start - 1, bool)]]
-            )
+            earlier = np.tri(len(squares), block.stop, block.start - 1, bool)
+            closest = np.concatenate([closest, squares[earlier]])
             closest = np.partition(closest, min(pairs // 20, len(closest) - 1))[: pairs // 20 + 1]
         counts = np.geomspace(pairs / 100, pairs // 20, 50).round()
         return _power(np.sqrt(np.sort(closest)[counts.astype(int) - 1].clip(min=0)), counts)
 
 
 def _power(radii: FloatArray, counts: FloatArray) -> float:
-    if radii[0] <= 0 or np.mean(np.diff(radii) > TIE * radii[1:]) < 0.5 * np.mean(np.diff(counts) > 0) / 4:
+    rising = np.count_nonzero(np.diff(radii) > TIE * radii[1:])
+    if radii[0] <= 0 or rising < FEWEST_RISING * np.count_nonzero(np.diff(counts)):
         raise InputError(
             "Most of the pair distances that corrdim fits are ties, as on a grid or in rounded data. "
             "Use unrounded values, or another estimator."

@@ -71,7 +71,6 @@ class LocalPCA(NeighbourEstimator):
         for row, matrix in enumerate(scatter):
             _, diagonal, beside, _, _ = lapack.ssytrd(matrix.T, lower=1, overwrite_a=1)
             largest = lapack.sstebz(diagonal, beside, 2, 0, 0, size, size, 0, "E")[1][0]
-            counts[row] = lapack.sstebz(
-                diagonal, beside, 1, self.share * largest, 2 * largest, 0, 0, 1e9, "B"
-            )[0]
+            window = (self.share * largest, 2 * largest)
+            counts[row] = lapack.sstebz(diagonal, beside, 1, *window, 0, 0, 1e9, "B")[0]
         return counts
