@@ -4,7 +4,7 @@
 #     results/make.sh [STEP...]
 #
 # MNIST and FASHION may name folders of IDX files; otherwise the datasets are downloaded.
-# SEEDS is the leaderboard's number of seeds outside table1. Each takes about 50 minutes of one core.
+# Give them as relative paths, since a path becomes part of the dataset's label.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export COLUMNS=200
@@ -62,10 +62,10 @@ leaderboard() {
   local store=results/cells/leaderboard
   run --suite table1 --estimators $FIELD,lidl-paper --seeds 3 --out $store
   for suite in manifolds mixtures stress holdout; do
-    run --suite $suite --estimators $FIELD --seeds "${SEEDS:-1}" --out $store
+    run --suite $suite --estimators $FIELD --seeds 3 --out $store
   done
   {
-    printf '# Leaderboard\n\nSeeds: 3 on table1, and %s on the other suites.\n\n## All suites\n\n' "${SEEDS:-1}"
+    printf '# Leaderboard\n\nThree seeds of every dataset. `lidl-paper` runs on table1 only.\n\n## All suites\n\n'
     lidbench leaderboard $store --format markdown --to results/leaderboard.html \
       --summaries lidbench/report/published.json
     for suite in table1 manifolds mixtures stress holdout; do

@@ -61,6 +61,11 @@ def test_the_rivals_find_a_sphere(name):
     assert details["lid"].mean() == pytest.approx(4, rel=0.06)
 
 
+def test_nb_does_not_take_the_pull_of_curvature_for_a_gap():
+    details, _ = fitted("nb:steps=600", "curved:dim=4:ambient=60:n=1000")
+    assert details["lid"].mean() == pytest.approx(4, rel=0.1)
+
+
 def test_flipd_s_knee_finds_a_noisy_subspace():
     details, _ = fitted("flipd:scale=knee:steps=100", "gaussian:dim=4:ambient=30:noise=0.02")
     assert 4 < details["lid"].mean() < 6  # the knee comes a little before the curve is flat

@@ -107,8 +107,9 @@ class LHSD(AtOneScale):
 class NB(AtOneScale):
     """The normal bundle: D minus the place of the largest gap in the singular values of 4D noisy scores.
 
-    It can never give 0 or D. The paper uses one small σ. Here each query takes the σ at which the result
-    agrees best with the counts of tangent directions at the probes near it, unless `sigma` is set.
+    The scores are centred, as in its authors' code, or curvature would add one large singular value. It can
+    never give 0 or D. The paper uses one small σ. Here each query takes the σ at which the result agrees best
+    with the counts of tangent directions at the probes near it, unless `sigma` is set.
     """
 
     def formula(self, part: Part[Denoiser], values: FloatArray, sigma: float) -> FloatArray:
@@ -120,6 +121,7 @@ class NB(AtOneScale):
         for block in blocks(len(values), noise.size) if part.network.trained else []:
             noisy = (values[block, None] + sigma * noise).reshape(-1, rank)
             pulls = _pull(part, noisy, sigma).reshape(-1, *noise.shape)[..., :axes]
+            pulls = pulls - pulls.mean(axis=1, keepdims=True)
             singular[block, :axes] = np.sqrt(np.linalg.eigvalsh(pulls.mT @ pulls).clip(min=0) / len(noise))
         gaps = np.diff(np.sort(singular), axis=1)
         return np.asarray(gaps.argmax(axis=1) + 1.0 if gaps.size else np.ones(len(values)))

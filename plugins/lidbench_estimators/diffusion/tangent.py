@@ -39,7 +39,7 @@ class Tangent(DenoiserEstimator):
         details = probes.judge(part, values, _spectra(part, values))
         # The nearest probe fills in a query's curve. A model saved by 0.1.0 reads all scales, and has none.
         surveyed = notes.get("curves", np.empty((len(notes["probes"]), 0)))
-        curve = on_all_scales(surveyed)[parts.closest(values, notes["probes"])[:, 0]]
+        curve = on_all_scales(surveyed)[parts.closest(values, notes["probes"])]
         curve[:, np.isin(SCALES, notes["scales"])] = details.pop("curve")
         del details["gaps"]
         return details | {"curve": curve, "axis_sigma": SCALES}

@@ -1,6 +1,5 @@
 """An estimator that learns a network for each part of the data, and can be saved and loaded."""
 
-import json
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -8,16 +7,14 @@ from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
-import safetensors.numpy
 import torch
 from tqdm import tqdm
 
 from lidbench import InputError
-from lidbench.files import atomic
 from lidbench_estimators.arrays import FloatArray, IntArray, blocks, some_rows
 from lidbench_estimators.base import Details, Estimator, at_least
 from lidbench_estimators.device import Device, choose_device
-from lidbench_estimators.learned import parts
+from lidbench_estimators.learned import parts, saving
 from lidbench_estimators.learned.frame import Frame
 from lidbench_estimators.learned.training import Network, tuned_torch
 from lidbench_estimators.prepare import Layout, Points, Queries
@@ -29,7 +26,6 @@ MOST_NUMBERS = 50_000_000  # training sees too few batches to gain from more dat
 MOST_ROWS = 60_000
 LANDMARKS = 4000  # the rows that are split into parts; every other row goes with its nearest
 QUERY_BLOCK = 250
-FILE_FORMAT = "lidbench-estimator-1"
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +118,7 @@ class LearnedEstimator(Estimator, Generic[N]):
         return {name: array[copies] for name, array in per_row.items()} | axes
 
     def _by_part(self, values: FloatArray) -> Iterator[tuple[int, IntArray]]:
-        owner = self.landmark_parts_[parts.closest(values, self.landmarks_)[:, 0]]
+        owner = self.landmark_parts_[parts.closest(values, self.landmarks_)]
         return ((index, np.flatnonzero(owner == index)) for index in np.unique(owner))
 
     def save(self, path: str | Path) -> None:
@@ -139,44 +135,28 @@ class LearnedEstimator(Estimator, Generic[N]):
             for group, content in (("frame", vars(part.frame)), ("network", weights), ("notes", part.notes)):
                 arrays |= {f"{index}/{group}/{name}": array for name, array in content.items()}
         described = {"settings": self.get_params(), "layout": asdict(self.layout_), "scale": self.scale_}
-        metadata = {"format": FILE_FORMAT, "class": type(self).__name__, "described": json.dumps(described)}
-        contiguous = {name: np.array(array, order="C") for name, array in arrays.items()}
-        with atomic(Path(path)) as file:
-            file.write(safetensors.numpy.save(contiguous, metadata))
+        saving.write(path, type(self).__name__, described, arrays)
 
     def load(self, path: str | Path) -> Self:
         """Become the estimator that `save` wrote, on this one's device. Nothing is unpickled."""
-        try:
-            with safetensors.safe_open(path, "numpy") as file:
-                metadata = file.metadata() or {}
-            arrays = safetensors.numpy.load_file(path)
-        except (OSError, safetensors.SafetensorError) as error:
-            raise InputError(f"Cannot read a saved estimator from {path}: {error}") from error
-        if (metadata.get("format"), metadata.get("class")) != (FILE_FORMAT, type(self).__name__):
-            raise InputError(
-                f"{path} holds {metadata.get('class', 'no estimator')}, not {type(self).__name__}."
-            )
-        described = json.loads(metadata["described"])
+        described, arrays = saving.read(path, type(self).__name__)
         self.set_params(**described["settings"] | {"device": self.device})
         self.device_ = choose_device(self.device)
         self.layout_ = Layout(**{name: tuple(value) for name, value in described["layout"].items()})
         self.centre_, self.scale_ = arrays["centre"], described["scale"]
         self.landmarks_, self.landmark_parts_ = arrays["landmarks"], arrays["landmark_parts"]
-        self.parts_ = [self._restore(arrays, index) for index in range(self.landmark_parts_.max() + 1)]
+        count = self.landmark_parts_.max() + 1
+        self.parts_ = [self._restore(saving.group(arrays, f"{index}/")) for index in range(count)]
         self.n_features_in_ = len(self.centre_)
         return self
 
-    def _restore(self, arrays: dict[str, Any], index: int) -> Part[N]:
-        def group(name: str) -> dict[str, Any]:
-            prefix = f"{index}/{name}/"
-            return {
-                key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)
-            }
-
-        frame, weights = Frame(**group("frame")), {k: torch.tensor(v) for k, v in group("network").items()}
+    def _restore(self, arrays: dict[str, Any]) -> Part[N]:
+        frame = Frame(**saving.group(arrays, "frame/"))
+        weights = {name: torch.tensor(array) for name, array in saving.group(arrays, "network/").items()}
         with torch.random.fork_rng(devices=[]):
             network = self.build(frame)
         for name, buffer in network.named_buffers(recurse=False):
             buffer.resize_(weights[name].shape)  # a mixture's size is known only once it is fitted
         network.load_state_dict(weights)
-        return Part(frame, network.requires_grad_(False).eval().to(self.device_), group("notes"))
+        network.requires_grad_(False).eval().to(self.device_)
+        return Part(frame, network, saving.group(arrays, "notes/"))

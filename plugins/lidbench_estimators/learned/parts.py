@@ -30,15 +30,10 @@ def split(values: FloatArray) -> IntArray:
     kept, part = np.unique(component[large], return_inverse=True)
     if len(kept) < 2:
         return np.zeros(len(values), np.intp)
-    return part[closest(values, values[large])[:, 0]]
+    return part[closest(values, values[large])]
 
 
-def closest(values: FloatArray, anchors: FloatArray, count: int = 1) -> IntArray:
-    """The `count` anchors nearest to each row, in no order."""
-    norms = squared_norms(anchors)
-    return np.concatenate(
-        [
-            np.argpartition(norms - 2 * values[block] @ anchors.T, count - 1, axis=1)[:, :count].copy()
-            for block in blocks(len(values), len(anchors), 1 << 20)
-        ]
-    )
+def closest(values: FloatArray, anchors: FloatArray) -> IntArray:
+    """The anchor nearest to each row."""
+    norms, batches = squared_norms(anchors), blocks(len(values), len(anchors), 1 << 20)
+    return np.concatenate([(norms - 2 * values[block] @ anchors.T).argmin(axis=1) for block in batches])

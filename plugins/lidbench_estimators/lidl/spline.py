@@ -40,7 +40,7 @@ def spline(inputs: Tensor, numbers: Tensor) -> tuple[Tensor, Tensor]:
 def _knots(numbers: Tensor) -> Tensor:
     """The input, the output and the derivative at each knot, of shape (3, BINS + 1, ...)."""
     sizes, derivatives = torch.split(numbers, 2 * BINS)
-    shares = LEAST + (1 - LEAST * BINS) * sizes.unflatten(0, (2, BINS)).softmax(1)
+    shares = LEAST + (1 - LEAST * BINS) * torch.unflatten(sizes, 0, (2, BINS)).softmax(1)
     # A product with a triangle of ones is a cumulative sum, and quicker than torch's own along this axis.
     triangle = torch.ones(BINS + 1, BINS, device=numbers.device, dtype=numbers.dtype).tril(-1)
     places = (2 * BOUND * triangle @ shares.flatten(2) - BOUND).unflatten(2, numbers.shape[1:])
