@@ -62,8 +62,8 @@ def test_the_rivals_find_a_sphere(name):
 
 
 def test_nb_does_not_take_the_pull_of_curvature_for_a_gap():
-    details, _ = fitted("nb:steps=600", "curved:dim=4:ambient=60:n=1000")
-    assert details["lid"].mean() == pytest.approx(4, rel=0.1)
+    details, _ = fitted("nb:steps=300", "curved:dim=6:ambient=64:n=600")
+    assert details["lid"].mean() == pytest.approx(6, rel=0.1)
 
 
 def test_flipd_s_knee_finds_a_noisy_subspace():

@@ -43,7 +43,7 @@ def _knots(numbers: Tensor) -> Tensor:
     shares = LEAST + (1 - LEAST * BINS) * torch.unflatten(sizes, 0, (2, BINS)).softmax(1)
     # A product with a triangle of ones is a cumulative sum, and quicker than torch's own along this axis.
     triangle = torch.ones(BINS + 1, BINS, device=numbers.device, dtype=numbers.dtype).tril(-1)
-    places = (2 * BOUND * triangle @ shares.flatten(2) - BOUND).unflatten(2, numbers.shape[1:])
+    places = torch.unflatten(2 * BOUND * triangle @ shares.flatten(2) - BOUND, 2, numbers.shape[1:])
     unit = torch.ones_like(numbers[:1])
     slopes = torch.cat([unit, LEAST + functional.softplus(derivatives + UNIT_DERIVATIVE), unit])
     return torch.cat([places, slopes[None]])
