@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import csv
 import os
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -127,6 +128,9 @@ def _read(arguments: argparse.Namespace) -> tuple[Data, Data]:
     for name, each in {arguments.query: asked, arguments.file: data}.items():
         if name and (dropped := len(each.complete) - len(each.points)):
             notice(f"Incomplete rows left out of {name}: {dropped:,}")
+        if name and each.footer:
+            rows = ", ".join(f"row {line} ({text[:30]!r})" for line, text in islice(each.footer.items(), 5))
+            notice(f"Totals or notes left out below the table in {name}: {rows}")
     return data, asked
 
 

@@ -50,12 +50,18 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """A file's columns. `lines` is where each row stands in a text file or worksheet, counted from 1."""
+    """A file's columns.
+
+    Attributes:
+        lines: Where each row stands in a text file or worksheet, counted from 1.
+        footer: The first cell of each total or note below the table, by its line.
+    """
 
     columns: list[Column]
     lines: Array | None = None
     has_header: bool = True
     has_one_unit: bool = False
+    footer: dict[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +74,7 @@ class Data:
         ids: The columns that identify a row, for all of the file's rows and as typed. `labels` is the same.
         used: The names of the coordinates' columns, and `unused` why each other one is not among them.
         divisors: What each column was divided by, if anything.
+        footer: As in `Sheet`.
     """
 
     points: Array
@@ -78,9 +85,9 @@ class Data:
     unused: dict[str, str] = field(default_factory=dict)
     image_shape: tuple[int, ...] | None = None
     divisors: Array | None = None
+    footer: dict[int, str] = field(default_factory=dict)
 
     @property
     def point_labels(self) -> Array | None:
-        return next(
-            (np.strings.strip(labels[self.complete].astype(str)) for labels in self.labels.values()), None
-        )
+        labels = next(iter(self.labels.values()), None)
+        return None if labels is None else np.strings.strip(labels[self.complete].astype(str))

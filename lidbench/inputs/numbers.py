@@ -72,9 +72,7 @@ def _parse(cells: pa.ChunkedArray, mark: str) -> Array | None:
     filled = len(cells) - pc.sum(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING))).as_py()
     if 2 * pc.sum(valid).as_py() < max(filled, 1):
         return None
-    plain = pc.replace_substring_regex(
-        pc.if_else(valid, cells, "nan"), f"[{_GAPS}{_UNITS}{',' if mark == 'point' else '.'}]", ""
-    )
-    return np.asarray(
-        pc.cast(pc.replace_substring(pc.replace_substring(plain, ",", "."), "−", "-"), pa.float64())
-    )
+    ignored = f"[{_GAPS}{_UNITS}{',' if mark == 'point' else '.'}]"
+    plain = pc.replace_substring_regex(pc.if_else(valid, cells, "nan"), ignored, "")
+    plain = pc.replace_substring(pc.replace_substring(plain, ",", "."), "−", "-")
+    return np.asarray(pc.cast(plain, pa.float64()))

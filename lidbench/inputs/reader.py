@@ -1,4 +1,4 @@
-"""From a path to points: choose the reader, gather the coordinates, and check and scale them."""
+"""From a path to points: choose the reader, and gather and check the coordinates."""
 
 import csv
 import shutil
@@ -14,23 +14,29 @@ import numpy as np
 import pyarrow as pa
 
 from lidbench.errors import InputError, describe
-from lidbench.inputs import binary, text
+from lidbench.inputs import binary, text, units
 from lidbench.inputs.images import find_images, read_images
 from lidbench.inputs.model import Array, Column, Data, Options, Sheet
 from lidbench.inputs.roles import assign, counts_rows
 
-UNLIKE_THE_NEXT, UNLIKE_THE_MEDIAN = 20, 100  # a column with this much more spread decides all distances
+UNREADABLE = (
+    OSError,
+    ValueError,
+    EOFError,
+    KeyError,
+    csv.Error,
+    zipfile.BadZipFile,
+    zlib.error,
+    pa.ArrowException,
+)
 
 
 def read(path: str | Path, options: Options | None = None, like: Data | None = None) -> Data:
     """Read a file, a folder of images, or standard input as "-". `like` gives the columns and scaling."""
     options = options or Options()
     try:
-        sheet = (
-            _open(Path(path).expanduser(), options)
-            if str(path) != "-"
-            else _spooled(sys.stdin.buffer, options)
-        )
+        is_piped = str(path) == "-"
+        sheet = _spooled(sys.stdin.buffer, options) if is_piped else _open(Path(path).expanduser(), options)
         if like:
             options = _match(sheet, options, like)
         data = _gather(_split_array(sheet, options), options)
@@ -39,18 +45,9 @@ def read(path: str | Path, options: Options | None = None, like: Data | None = N
                 f"It has {data.points.shape[1]} coordinates, but the data has {like.points.shape[1]}."
             )
         if options.scale is None and not (like or sheet.has_one_unit or data.image_shape):
-            _refuse_mixed_units(data)
-        return _transform(data, options, like)
-    except (
-        OSError,
-        ValueError,
-        EOFError,
-        KeyError,
-        csv.Error,
-        zipfile.BadZipFile,
-        zlib.error,
-        pa.ArrowException,
-    ) as error:
+            units.refuse_mixed(data)
+        return units.rescale(data, options, like)
+    except UNREADABLE as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or describe(error)}") from error
 
 
@@ -105,9 +102,8 @@ def _split_array(sheet: Sheet, options: Options) -> Sheet:
     if array is None or array.ndim != 2 or not array.size or list(options.columns) == [sheet.columns[0].name]:
         return sheet
     if options.columns or options.exclude or options.id or options.label or counts_rows(array[:, 0]):
-        return Sheet(
-            [Column(str(place), cells, cells) for place, cells in enumerate(array.T)], has_header=False
-        )
+        columns = [Column(str(place), cells, cells) for place, cells in enumerate(array.T)]
+        return Sheet(columns, has_header=False)
     return sheet
 
 
@@ -131,6 +127,7 @@ def _gather(sheet: Sheet, options: Options) -> Data:
         used=[column.name for column in roles.coordinates],
         unused=roles.unused,
         image_shape=shape if is_image else None,
+        footer=sheet.footer,
     )
 
 
@@ -149,43 +146,3 @@ def _incomplete(sheet: Sheet, coordinates: list[Column], complete: Array) -> Inp
         f"Incomplete rows: {np.count_nonzero(~complete)} of {len(complete)}. "
         "Mend them, leave them out with --drop-incomplete, or --exclude the column."
     )
-
-
-def _spreads(points: Array) -> Array:
-    """Each column's range without its outer 5% on either side, so that no outlier decides it."""
-    low, high = np.quantile(points[:: max(len(points) // 5000, 1)].astype(float), [0.05, 0.95], axis=0)
-    return np.asarray(high - low)
-
-
-def _refuse_mixed_units(data: Data) -> None:
-    spreads = _spreads(data.points)
-    # A column that varies by rounding alone is constant.
-    varying = np.sort(spreads[spreads > 1e-9 * spreads.max()])[::-1]
-    if len(varying) < 2 or data.points.dtype == np.uint8:
-        return
-    ratio = varying[0] / np.median(varying[1:])
-    if ratio > UNLIKE_THE_MEDIAN or varying[0] > UNLIKE_THE_NEXT * varying[1]:
-        widest = int(spreads.argmax())
-        name = repr(data.used[widest]) if len(data.used) == len(spreads) else widest
-        raise InputError(
-            f"Column {name} varies {ratio:,.0f} times as much as the others, so it would decide all "
-            "distances. If the columns differ in units, use --scale columns. If not, use --scale none."
-        )
-
-
-def _transform(data: Data, options: Options, like: Data | None) -> Data:
-    points, divisors = data.points, like.divisors if like else None
-    if options.scale == "columns" and divisors is None:
-        spreads, ranges = _spreads(points), np.ptp(points.astype(float), axis=0)
-        divisors = np.where(spreads > 0, spreads, np.where(ranges > 0, ranges, 1))
-    if divisors is not None:
-        points = points / divisors.astype(np.result_type(points, np.float32))
-    if options.metric == "cosine":
-        lengths = np.sqrt(np.einsum("ij,ij->i", points, points, dtype=float))[:, None]
-        if not lengths.all():
-            row = np.flatnonzero(data.complete)[np.argmin(lengths)]
-            raise InputError(
-                f"Data row {row} (counting from 0) is all zeros, so it has no direction for cosine."
-            )
-        points = points / lengths.astype(np.result_type(points, np.float32))
-    return replace(data, points=points, divisors=divisors)

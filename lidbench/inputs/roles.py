@@ -37,11 +37,8 @@ def assign(sheet: Sheet, options: Options) -> Roles:
         raise InputError(
             f"It holds several arrays: {', '.join(b.name for b in blocks)}. Choose with --columns."
         )
-    if (
-        not chosen
-        and not blocks
-        and (broken := next((c for c in columns if c.problem and c not in excluded), None))
-    ):
+    broken = next((column for column in columns if column.problem and column not in excluded), None)
+    if broken and not chosen and not blocks:
         raise InputError(
             f"Column {broken.name!r} cannot be used, since {broken.problem}. Mend it, or --exclude it."
         )

@@ -27,20 +27,21 @@ def find_table(rows: Iterable[Row], decimal: str | None) -> Sheet:
     if header is None and _is_numeric_header(head[start][1], [cells for _, cells in head[start + 1 :]]):
         header, start = head[start][1], start + 1
     width = max(width, len(header or ()))
-    body = _body(chain(head[start:], filled), header, width)
+    below: list[Row] = []
+    body = _body(chain(head[start:], filled), header, width, below)
     lines: list[int] = []
     chunks: list[list[pa.Array]] = []
     while chunk := list(islice(body, CHUNK_CELLS // width + 1)):
         lines += [line for line, _ in chunk]
-        chunks.append(
-            [pa.array(cells, pa.string()) for cells in zip(*(cells for _, cells in chunk), strict=True)]
-        )
+        columns = zip(*(cells for _, cells in chunk), strict=True)
+        chunks.append([pa.array(cells, pa.string()) for cells in columns])
     if not chunks:
         raise InputError("It holds a header and no rows.")
     names = [name.strip() for name in header] if header else [str(place) for place in range(width)]
     texts = [pa.chunked_array(parts) for parts in zip(*chunks, strict=True)]
     names += [""] * (width - len(names))
-    return Sheet(parse_columns(names, texts, decimal), np.array(lines), has_header=header is not None)
+    footer = {line: cells[0].strip() for line, cells in below}
+    return Sheet(parse_columns(names, texts, decimal), np.array(lines), header is not None, footer=footer)
 
 
 def _first_data_row(rows: Sequence[list[str]]) -> tuple[int, int]:
@@ -97,15 +98,13 @@ def _is_numeric_header(cells: list[str], below: Sequence[list[str]]) -> bool:
     return (counts and len(names) > 2) or (len(names) >= 8 and not any(map(rises, below)))
 
 
-def _body(rows: Iterable[Row], header: list[str] | None, width: int) -> Iterator[Row]:
-    """Rows of `width` cells, without comments, repeated headers, and totals or notes below the table."""
-    notes: list[Row] = []
+def _body(rows: Iterable[Row], header: list[str] | None, width: int, notes: list[Row]) -> Iterator[Row]:
+    """Rows of `width` cells, without comments or repeated headers. Those below the table go to `notes`."""
     summaries = set(SUMMARIES)
     last = 0
     for line, cells in rows:
-        if cells == header or (
-            _is_comment(cells) and not any(map(is_number, cells[1:] if len(cells) == width else []))
-        ):
+        is_comment = _is_comment(cells) and not (len(cells) == width and any(map(is_number, cells[1:])))
+        if is_comment or cells == header:
             continue
         if len(cells) != width:
             if last and line > last + 1 and sum(map(is_number, cells)) <= 1:
@@ -121,7 +120,8 @@ def _body(rows: Iterable[Row], header: list[str] | None, width: int) -> Iterator
         else:
             yield from notes  # more of the table follows, so they were rows after all
             yield line, cells
-            notes, last = [], line
+            notes.clear()
+            last = line
 
 
 def _is_comment(cells: list[str]) -> bool:

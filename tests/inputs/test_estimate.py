@@ -159,3 +159,11 @@ def test_a_folder_of_images(cli, tmp_path):
     written = pd.read_csv(tmp_path / "out.csv")
     assert written.loc[60, ["file", "class"]].tolist() == ["b/060.png", "b"]
     np.testing.assert_allclose(written["mle"], mle(images))
+
+
+def test_a_total_below_the_table_is_left_out_with_a_notice(estimate):
+    frame = pd.DataFrame(gaussian(100, 3), columns=list("xyz")).rename(index="s{}".format)
+    frame.loc["Total"] = frame.sum()
+    result = estimate(frame.reset_index(names="name"))
+    assert result.record["rows"] == 100
+    assert "left out below the table in data.csv: row 102 ('Total')" in result.stderr
