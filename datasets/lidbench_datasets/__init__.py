@@ -1,5 +1,6 @@
 """The built-in datasets and suites."""
 
+from itertools import starmap
 from pathlib import Path
 
 import lidbench
@@ -9,6 +10,10 @@ ORDINAL = 'Kleindessner and von Luxburg, "Dimensionality estimation without dist
 STANDARD = "Hein and Audibert 2005; Campadelli et al. 2015; drawn by scikit-dimension"
 FLIPD = "After Kamkari et al., arXiv 2406.03537"
 STRESS = 'After Tempczyk et al., "Why We Need New Benchmarks for Local Intrinsic Dimension Estimation"'
+DIGITS = "Alpaydin and Kaynak, from the UCI repository"
+FASHION = "Xiao, Rasul and Vollgraf, Zalando Research"
+
+SMALL = {"n": 200}  # for `lidbench check`
 
 GENERATED = [
     ("helix", "basic:Helix", "One turn of a helix (d = 1).", ORDINAL),
@@ -36,12 +41,12 @@ GENERATED = [
 ]
 
 REAL = [
-    ("digits", "Digits", "scikit-learn's 8×8 digits.", "Alpaydin and Kaynak, from the UCI repository"),
-    ("mnist", "MNIST", "Handwritten digits.", "LeCun, Cortes and Burges"),
-    ("fashion-mnist", "FashionMNIST", "Pictures of clothes.", "Xiao, Rasul and Vollgraf, Zalando Research"),
-    ("celeba", "CelebA", "Faces, from your own copy.", "Liu, Luo, Wang and Tang"),
-    ("images", "ImageFolder", "A folder of PNG or JPEG files.", ""),
-    ("file", "File", "Your own table, array or embeddings.", ""),
+    ("digits", "real:Digits", "scikit-learn's 8×8 digits.", DIGITS),
+    ("mnist", "mnist:MNIST", "Handwritten digits.", "LeCun, Cortes and Burges"),
+    ("fashion-mnist", "mnist:FashionMNIST", "Pictures of clothes.", FASHION),
+    ("celeba", "own:CelebA", "Faces, from your own copy.", "Liu, Luo, Wang and Tang"),
+    ("images", "own:ImageFolder", "A folder of PNG or JPEG files.", ""),
+    ("file", "own:File", "Your own table, array or embeddings.", ""),
 ]
 
 MANIFOLDS = {
@@ -72,13 +77,13 @@ MANIFOLDS = {
 }
 
 
+def _entry(name: str, target: str, summary: str, source: str) -> lidbench.DatasetEntry:
+    target = f"{__name__}.{target}"
+    return lidbench.DatasetEntry(name, target, summary, citation=source, check_parameters=SMALL)
+
+
 @lidbench.hookimpl
 def lidbench_datasets() -> list[lidbench.DatasetEntry]:
-    small = {"n": 200}
-    generated = [
-        lidbench.DatasetEntry(name, f"{__name__}.{target}", summary, citation=source, check_parameters=small)
-        for name, target, summary, source in GENERATED
-    ]
     standard = [
         lidbench.DatasetEntry(
             name.lower().partition("_")[0],
@@ -87,17 +92,11 @@ def lidbench_datasets() -> list[lidbench.DatasetEntry]:
             parameters={"name": name},
             aliases=[name] if "_" in name else [],
             citation=STANDARD,
-            check_parameters=small,
+            check_parameters=SMALL,
         )
         for name, summary in MANIFOLDS.items()
     ]
-    real = [
-        lidbench.DatasetEntry(
-            name, f"{__name__}.real:{target}", summary, citation=source, check_parameters=small
-        )
-        for name, target, summary, source in REAL
-    ]
-    return [*generated, *standard, *real]
+    return [*starmap(_entry, GENERATED), *standard, *starmap(_entry, REAL)]
 
 
 @lidbench.hookimpl

@@ -37,11 +37,10 @@ class Mixture(Synthetic):
         parts: dict[str, tuple[Array, float]] = {}
         for index, (dim, centre) in enumerate(zip(dims, centres, strict=True)):
             size = (self.n, dim)
-            z = (
-                random.normal(size=size)
-                if self.shape == "gaussian"
-                else random.uniform(-(3**0.5), 3**0.5, size)
-            )
+            if self.shape == "gaussian":
+                z = random.normal(size=size)
+            else:
+                z = random.uniform(-(3**0.5), 3**0.5, size)
             name = f"d={dim}" + "'" * dims[:index].count(dim)
             parts[name] = (centre + z @ random_frame(random, dim, self.width), dim)
         sample = union(parts, np.arange(self.n) % len(dims))

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 import lidbench
-from lidbench_datasets.real import IMAGES, LABELS, MNIST
+from lidbench_datasets.mnist import IMAGES, LABELS, MNIST
 
 PIXELS = np.random.default_rng(0).integers(256, size=(30, 28, 28), dtype=np.uint8)
 CLASSES = np.arange(30, dtype=np.uint8) % 3

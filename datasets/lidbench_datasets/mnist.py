@@ -1,0 +1,86 @@
+"""MNIST and Fashion-MNIST, from their IDX files."""
+
+import gzip
+import struct
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+
+from lidbench import InputError, Sample
+from lidbench_datasets.real import Real, image_sample
+from lidbench_datasets.synthetic import Array
+
+IMAGES, LABELS = "train-images-idx3-ubyte", "train-labels-idx1-ubyte"
+
+
+@dataclass(frozen=True)
+class MNIST(Real):
+    """The training images, of 28×28 pixels. `label` keeps one class, and `n` draws that many.
+
+    `path` is a folder with the IDX files, gzipped or not. Without it they are downloaded once from `url`,
+    to the user's cache, and checked.
+    """
+
+    path: Path | None = None
+    url: str = "https://ossci-datasets.s3.amazonaws.com/mnist/"
+
+    folder: ClassVar[str] = "mnist"
+    checksums: ClassVar[dict[str, str]] = {
+        IMAGES: "md5:f68b3c2dcbeaaa9fbdd348bbdeb94873",
+        LABELS: "md5:d53e105ee54ea40749a09fcbcd1e9432",
+    }
+
+    def sample(self, seed: int) -> Sample:
+        images, labels = _read_idx(self._locate(IMAGES), 3), _read_idx(self._locate(LABELS), 1)
+        if len(images) != len(labels):
+            raise InputError(f"{self._locate(LABELS)} has {len(labels):,} labels for {len(images):,} images.")
+        rows = self.choose(len(labels), labels, seed)
+        return image_sample(images[rows], labels[rows])
+
+    def _locate(self, name: str) -> Path:
+        if self.path is None:
+            return self._download(name)
+        folder = Path(self.path) if Path(self.path).is_dir() else Path(self.path).parent
+        found = sorted(path for path in folder.glob(name.replace("-idx", "[-.]idx") + "*") if path.is_file())
+        if not found:
+            raise InputError(f"There is no {name} or {name}.gz in {folder}.")
+        return found[0]
+
+    def _download(self, name: str) -> Path:
+        import pooch
+
+        url, cache = f"{self.url.rstrip('/')}/{name}.gz", pooch.os_cache("lidbench") / self.folder
+        try:
+            return Path(pooch.retrieve(url, self.checksums[name], f"{name}.gz", cache))
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"Cannot download {url}. Fetch the IDX files, and give their folder as path=. ({error})"
+            ) from error
+
+
+@dataclass(frozen=True)
+class FashionMNIST(MNIST):
+    __doc__ = MNIST.__doc__
+
+    url: str = "https://github.com/zalandoresearch/fashion-mnist/raw/master/data/fashion/"
+
+    folder = "fashion-mnist"
+    checksums: ClassVar[dict[str, str]] = {
+        IMAGES: "md5:8d4fb7e6c68d591d4c3dfef9ec88bf0d",
+        LABELS: "md5:25c81989df183df01b3e8a0aad5dffbe",
+    }
+
+
+def _read_idx(path: Path, axes: int) -> Array:
+    try:
+        content = path.read_bytes()
+        content = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+        magic, *shape = struct.unpack_from(f">{axes + 1}I", content)
+        if magic != 0x800 + axes:
+            raise ValueError("it does not start as one")
+        return np.frombuffer(content, np.uint8, offset=4 * (axes + 1)).reshape(shape)
+    except (OSError, EOFError, ValueError, struct.error, zlib.error) as error:
+        raise InputError(f"{path} is truncated or is not an IDX file: {error}.") from error
