@@ -4,6 +4,8 @@ import json
 import os
 import random
 import resource
+import shlex
+import shutil
 import signal
 import socket
 import subprocess
@@ -18,16 +20,7 @@ import pytest
 
 from lidbench.store import Store
 
-GRID = [
-    "--estimators",
-    "spread:pause=0.04",
-    "--datasets",
-    "helix:n=50,cube:n=50",
-    "--seeds",
-    "40",
-    "--jobs",
-    "2",
-]
+GRID = ["--estimators", "spread:pause=0.04", "--datasets", "helix:n=50,cube:n=50", "--seeds", 40, "--jobs", 2]
 
 
 @pytest.fixture
@@ -159,7 +152,7 @@ def test_two_runs_share_a_store(start, toys, tmp_path):
     assert len(stored(tmp_path / "results")) == 80
 
 
-def test_a_full_disk_is_a_clear_error_and_damages_nothing(start, toys, tmp_path):
+def test_a_file_size_limit_is_a_clear_error_and_damages_nothing(start, toys, tmp_path):
     words = [
         "lidbench",
         "run",
@@ -178,6 +171,54 @@ def test_a_full_disk_is_a_clear_error_and_damages_nothing(start, toys, tmp_path)
     assert process.returncode == 2
     assert stored(tmp_path / "results") == before
     assert not list(tmp_path.rglob("*.tmp"))
+
+
+@pytest.fixture
+def on_a_small_disk(toys, tmp_path):
+    """Run a shell script in a file system of 300 kB, which is mounted for that script alone."""
+    (tmp_path / "disk").mkdir()
+    mount = "mount -t tmpfs -o size=300k tmpfs disk && cd disk"
+    private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
+    if not shutil.which("unshare") or subprocess.run([*private, mount], cwd=tmp_path, check=False).returncode:
+        pytest.skip("this machine allows no private mounts")
+    prelude = f"""
+        {mount}
+        lidbench() {{ {shlex.quote(sys.executable)} -m lidbench "$@"; }}
+        run() {{ lidbench run --plugin ../{toys.name} --estimators constant --datasets helix --seeds $1; }}
+    """
+    return lambda script: subprocess.run(
+        [*private, prelude + script], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+
+
+def test_a_disk_that_fills_up_keeps_the_finished_cells_and_the_run_resumes(on_a_small_disk, tmp_path):
+    result = on_a_small_disk("""
+        run 40; echo "status $?"
+        cp -a results ../before
+        mount -o remount,size=5m . && run 40 && cp -a results ../after
+    """)
+    assert "No space left on device" in result.stderr
+    assert "status 2" in result.stdout
+    before, after = (
+        {path.name: time for path, time in stored(tmp_path / name).items()} for name in ("before", "after")
+    )
+    assert 0 < len(before) < len(after) == 40
+    assert before.items() <= after.items()
+    assert len(Store(tmp_path / "before").cells()) == len(before)
+    assert not list(tmp_path.rglob("*.tmp"))
+
+
+def test_a_read_only_disk_refuses_a_run_and_still_gives_reports(on_a_small_disk):
+    result = on_a_small_disk("""
+        run 2 >/dev/null && mount -o remount,ro .
+        run 3; echo "$?"
+        lidbench report --format json
+    """)
+    assert "Read-only file system" in result.stderr
+    assert "Traceback" not in result.stderr
+    status, report = result.stdout.split("\n", 1)
+    assert status == "2"
+    assert [(record["ok"], record["missing"]) for record in json.loads(report)] == [(2, 0)]
 
 
 def test_a_store_that_cannot_be_written_is_refused_at_once(cli, tmp_path):
