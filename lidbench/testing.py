@@ -20,6 +20,7 @@ from lidbench.component import Component, Recipe
 from lidbench.errors import Unsupported, describe, unknown
 from lidbench.registry import Registry
 from lidbench.runner.draw import draw
+from lidbench.runner.measure import as_taken
 
 Array = NDArray[Any]
 
@@ -42,7 +43,7 @@ class Trial:
         self.recipe = recipe
         random = np.random.default_rng(0)
         points = np.sin(random.normal(size=(ROWS + QUERIES, 3)) @ random.normal(size=(3, SIDE**2)) / 3)
-        points = points.reshape(-1, SIDE, SIDE) if getattr(recipe.target, "takes_images", False) else points
+        points = as_taken(recipe.target, points, (SIDE, SIDE))
         self.points, self.new = points[:ROWS], points[ROWS:]
 
     def fit(self, points: Array | None = None) -> Any:
@@ -68,9 +69,8 @@ def shapes(trial: Trial) -> None:
     _require(estimator.fit(trial.points.copy()) is estimator, "fit must end with `return self`.")
     for count in (QUERIES, 1):
         shape = np.shape(estimator.predict(trial.points[:count].copy()))
-        _require(
-            shape == (count,), f"predict gave shape {shape} for {count} queries. Return one number per row."
-        )
+        advice = f"predict gave shape {shape} for {count} queries. Return one number per row."
+        _require(shape == (count,), advice)
 
 
 def determinism(trial: Trial) -> None:
@@ -121,13 +121,11 @@ def duplicates(trial: Trial) -> None:
 
 def sample_shapes(recipe: Recipe) -> None:
     drawn = draw(recipe, 0)
+    points, truth = drawn.problem.points, drawn.answers.get("truth", np.zeros(1))
+    _require(np.isfinite(points).all(), "The points hold NaN or infinity. Return finite numbers.")
     _require(
-        np.isfinite(drawn.problem.points).all(), "The points hold NaN or infinity. Return finite numbers."
-    )
-    truth = drawn.answers.get("truth", np.zeros(1))
-    inside = (truth >= 0) & (truth <= drawn.problem.points.shape[1])
-    _require(
-        inside.all(), "A true LID must lie from 0 to the number of coordinates. Use None if it is unknown."
+        ((truth >= 0) & (truth <= points.shape[1])).all(),
+        "A true LID must lie from 0 to the number of coordinates. Use None if it is unknown.",
     )
 
 

@@ -9,6 +9,7 @@ import os
 import shlex
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 
 from lidbench.cli import check, describe, estimate, leaderboard, listing, odds, plot, report, run
 from lidbench.cli.common import notice
@@ -31,6 +32,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="lidbench", description="Benchmark estimators of local intrinsic dimension (LID)."
     )
+    parser.add_argument("--version", action="version", version=f"lidbench {version('lidbench')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, module in COMMANDS.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)

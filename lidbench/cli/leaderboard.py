@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    from lidbench.report import ranking
+    from lidbench.report import boards, ranking
     from lidbench.report.field import PUBLISHED, Field
     from lidbench.report.scores import ARRAYS
     from lidbench.store import Store
@@ -34,12 +34,12 @@ def main(arguments: argparse.Namespace) -> int:
     field = Field.of(stored.read(Store(arguments.store), ARRAYS, may_be_empty=arguments.with_published))
     if arguments.with_published:
         field = field.beside(Field.read(PUBLISHED), machine.hardware())
-    field = field.select(arguments.estimators, arguments.datasets, arguments.suite)
+    field = field.select(stored.choice(arguments))
     scores = ranking.comparable(field.scores)
     ranked = ranking.rank(scores, field.estimators)
     samples = len(scores.drop_duplicates(["dataset", "seed"]))
     notice(f"Compared on {samples} samples of {scores['dataset'].nunique()} datasets.")
-    print(render(arguments.format, ranked, *ranking.tables(ranked)))
+    print(render(arguments.format, ranked, *boards.tables(ranked)))
     if arguments.summaries:
         field.write(arguments.summaries)
     if arguments.to:

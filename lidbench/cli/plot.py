@@ -39,7 +39,7 @@ def main(arguments: argparse.Namespace) -> int:
 
     store = Store(arguments.store)
     everything = stored.read(store)
-    results, styles = stored.choose(everything, arguments), style.Styles(everything.estimators)
+    results, styles = everything.select(stored.choice(arguments)), style.Styles(everything.estimators)
     metric = METRICS[arguments.metric or ("estimate" if arguments.kind == "scaling" else "relative-mae")]
     figures = {
         "scaling": lambda: scaling.scaling(results, arguments.against, metric, styles),

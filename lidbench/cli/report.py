@@ -14,6 +14,6 @@ def main(arguments: argparse.Namespace) -> int:
     from lidbench.report.scores import ARRAYS
     from lidbench.store import Store
 
-    results = stored.choose(stored.read(Store(arguments.store), ARRAYS), arguments)
+    results = stored.read(Store(arguments.store), ARRAYS).select(stored.choice(arguments))
     stored.print_table(results, arguments)
     return 0

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from lidbench import selector
 from lidbench.cli.common import add_format_option, add_metric_option, notice
-from lidbench.errors import InputError, unknown
+from lidbench.errors import InputError
+from lidbench.report.choice import Choice
 from lidbench.report.formats import render
 from lidbench.report.metrics import METRICS
 
@@ -46,12 +47,8 @@ def read(store: Store, only: Collection[str] | None = None, may_be_empty: bool =
     return results
 
 
-def choose(results: Results, arguments: argparse.Namespace) -> Results:
-    if arguments.suite is not None:
-        if arguments.suite not in results.suites:
-            raise unknown("stored suite", arguments.suite, results.suites)
-        results = results.select(datasets=results.suites[arguments.suite])
-    return results.select(arguments.estimators, arguments.datasets)
+def choice(arguments: argparse.Namespace) -> Choice:
+    return Choice(arguments.estimators, arguments.datasets, arguments.suite)
 
 
 def report_damage(store: Store, consequence: str) -> None:

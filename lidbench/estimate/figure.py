@@ -10,7 +10,7 @@ from lidbench.estimate.panel import Finding
 from lidbench.inputs.model import Array
 from lidbench.report.plots.pointwise import draw_curve, draw_points
 from lidbench.report.plots.style import Styles, logarithmic, panels, themed
-from lidbench.runner.draw import main_plane
+from lidbench.runner.preview import main_plane
 
 MOST_DOTS = 5000
 

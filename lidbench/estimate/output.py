@@ -35,14 +35,14 @@ def table(records: pd.DataFrame) -> Table:
         if len(parts) > MOST_LABELS_SHOWN:
             notes = [f"Only the first {MOST_LABELS_SHOWN} labels are shown. --format json has them all."]
         for label, values in [("(all)", record), *parts[:MOST_LABELS_SHOWN]]:
-            numbers = [
-                "" if pd.isna(values.get(name)) else f"{values[name]:.{3 if name == 'delta' else 2}f}"
-                for name in names
-            ]
-            rows.append(
-                [*map(Text, [record["estimator"], *([label] * by_label), *numbers, str(values["rows"])])]
-            )
+            numbers = [_number(name, values.get(name)) for name in names]
+            cells = [record["estimator"], *([label] * by_label), *numbers, str(values["rows"])]
+            rows.append([*map(Text, cells)])
     return Table("Estimated LID", ["estimator", *(["label"] * by_label), *names, "rows"], rows, notes, keys=1)
+
+
+def _number(name: str, value: Any) -> str:
+    return "" if pd.isna(value) else f"{value:.{3 if name == 'delta' else 2}f}"
 
 
 def write_rows(path: Path, findings: Sequence[Finding], data: Data, queried: Array) -> None:

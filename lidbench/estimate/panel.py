@@ -12,7 +12,7 @@ import numpy as np
 from lidbench.component import Component
 from lidbench.errors import InputError, Unsupported, describe
 from lidbench.inputs.model import Array
-from lidbench.runner.measure import ask
+from lidbench.runner.measure import as_taken, ask
 
 PROBES = 500  # queries on which the evidence is gathered
 LARGEST_HALF = 50_000  # larger refits would take longer than the estimate itself
@@ -53,16 +53,15 @@ class Panel:
         self.probes = np.sort(self.order[:PROBES])
         half, order = min(len(points) // 2, LARGEST_HALF), random.permutation(len(points))
         self.subsets = {"first": order[:half], "second": order[half : 2 * half], "small": order[: half // 4]}
-        self._prepared: dict[tuple[Callable[..., Any], str, bool], Any] = {}
+        self._prepared: dict[tuple[Callable[..., Any], str, int], Any] = {}
 
     def run(self, component: Component, most: int | None = None) -> Finding:
         """Estimate at every query or, given `most`, at that many of them, with NaN at the others."""
         count = len(self.queries)
         rows = self.order[:most] if most and most < count else None
+        queries = self.queries if rows is None else self.queries[rows]
         try:
-            estimator, arrays = self._fit(
-                component, "all", self.queries if rows is None else self.queries[rows]
-            )
+            estimator, arrays = self._fit(component, "all", queries)
         except Exception as error:
             return Finding(component.label, reason=describe(error))
         for name, values in arrays.items():
@@ -93,11 +92,9 @@ class Panel:
         with redirect_stdout(sys.stderr):
             estimator = component.recipe.build(random_state=0, device=self.device)
             points = self.points if subset == "all" else self.points[self.subsets[subset]]
-            as_images = bool(self.image_shape and getattr(estimator, "takes_images", False))
-            if as_images:
-                points, queries = (array.reshape(-1, *self.image_shape or ()) for array in (points, queries))
+            points, queries = (as_taken(estimator, rows, self.image_shape) for rows in (points, queries))
             if inspect.isfunction(prepare := getattr(estimator, "prepare", None)):
-                if (key := (prepare, subset, as_images)) not in self._prepared:
+                if (key := (prepare, subset, points.ndim)) not in self._prepared:
                     self._prepared[key] = prepare(points)
                 estimator.fit(self._prepared[key])
             else:

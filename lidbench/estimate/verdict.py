@@ -46,9 +46,8 @@ def verdict(findings: Sequence[Finding]) -> str:
                 )
 
     trust = "high" if not doubts and len(supports) > 1 else "moderate" if sure or not doubts else "low"
-    reasons = (
-        ", but ".join(filter(None, [" and ".join(supports), "; ".join(doubts)])) or "nothing cross-checks it"
-    )
+    reasons = ", but ".join(filter(None, [" and ".join(supports), "; ".join(doubts)]))
+    reasons = reasons or "nothing cross-checks it"
     return f"Best estimate: {best:.3g} ({source}). Trust is {trust}: {reasons}."
 
 

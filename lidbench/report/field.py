@@ -1,16 +1,16 @@
 """All that a leaderboard is made from, and the copy of it that ships with the package."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
 
-from lidbench.errors import InputError, unknown
+from lidbench.errors import InputError
 from lidbench.files import atomic
-from lidbench.report.results import Results, match
+from lidbench.report.choice import Choice
+from lidbench.report.results import Results
 from lidbench.report.scores import score
 from lidbench.store import EstimatorInfo
 
@@ -57,10 +57,8 @@ class Field:
             label: f"{label} (published)" if label in self.estimators else label
             for label in published.estimators
         }
-        ours, theirs = (
-            self.scores,
-            published.scores.assign(estimator=published.scores["estimator"].map(names)),
-        )
+        ours = self.scores
+        theirs = published.scores.assign(estimator=published.scores["estimator"].map(names))
         if len(ours):
             ours = ours.merge(theirs[["dataset", "seed"]].drop_duplicates())
             theirs = theirs.merge(ours[["dataset", "seed"]].drop_duplicates())
@@ -69,12 +67,9 @@ class Field:
                     "The store shares no dataset with the published results. "
                     f"Run one of these suites: {', '.join(published.suites)}."
                 )
-        theirs = theirs.assign(
-            other_hardware=~theirs["hardware"].isin({"", *ours["hardware"]} if len(ours) else {"", hardware})
-        )
-        added = {
-            names[label]: replace(info, label=names[label]) for label, info in published.estimators.items()
-        }
+        own_hardware = {"", *ours["hardware"]} if len(ours) else {"", hardware}
+        theirs = theirs.assign(other_hardware=~theirs["hardware"].isin(own_hardware))
+        added = {name: replace(published.estimators[label], label=name) for label, name in names.items()}
         return replace(
             self,
             scores=pd.concat([ours, theirs], ignore_index=True) if len(ours) else theirs,
@@ -83,14 +78,7 @@ class Field:
             commands=self.commands + published.commands,
         )
 
-    def select(
-        self, estimators: Iterable[str] | None, datasets: Iterable[str] | None, suite: str | None
-    ) -> Self:
-        if suite is not None and suite not in self.suites:
-            raise unknown("stored suite", suite, self.suites)
-        scores = self.scores
-        kept = scores["estimator"].isin(match(estimators, set(scores["estimator"]), "estimator"))
-        kept &= scores["dataset"].isin(match(datasets, set(scores["dataset"]), "dataset"))
-        return replace(
-            self, scores=scores[kept if suite is None else kept & scores["dataset"].isin(self.suites[suite])]
-        )
+    def select(self, choice: Choice) -> Self:
+        estimators, datasets = self.scores["estimator"], self.scores["dataset"]
+        chosen = choice.among(set(estimators), set(datasets), self.suites)
+        return replace(self, scores=self.scores[estimators.isin(chosen[0]) & datasets.isin(chosen[1])])

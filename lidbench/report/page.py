@@ -7,7 +7,7 @@ from pathlib import Path
 import jinja2
 from matplotlib.figure import Figure
 
-from lidbench.report import ranking
+from lidbench.report import boards, ranking
 from lidbench.report.field import Field
 from lidbench.report.metrics import METRICS
 from lidbench.report.plots import overview
@@ -29,7 +29,7 @@ def page(field: Field) -> str:
         if rows is not scores or len(subsets) == 1:
             figures["Error of each estimator on each dataset"] = _embed(overview.heatmap(rows, metric))
         seeds = rows.groupby("dataset")["seed"].nunique()
-        views.append({"name": name, "tables": ranking.tables(ranked), "figures": figures, "seeds": seeds})
+        views.append({"name": name, "tables": boards.tables(ranked), "figures": figures, "seeds": seeds})
     shown = set(scores["estimator"])
     estimators = {label: info for label, info in field.estimators.items() if label in shown}
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from lidbench.errors import InputError
-from lidbench.report.formats import Table, Text
 from lidbench.store import EstimatorInfo
 
 BOARDS = {
@@ -90,39 +89,3 @@ def _weights(samples: pd.MultiIndex) -> np.ndarray:
         counts = random.multinomial(picked[:, index] * seeds, np.full(seeds, 1 / seeds))
         weights[:, dataset == index] = counts / (seeds * len(names))
     return weights
-
-
-def tables(ranking: pd.DataFrame) -> list[Table]:
-    """One table for each board."""
-    return [_table(BOARDS[str(name)][1], board) for name, board in ranking.groupby("board", sort=False)]
-
-
-def _table(title: str, board: pd.DataFrame) -> Table:
-    rows = [
-        [
-            f"{'=' if row['tied'] else ''}{row['rank']}",
-            row["estimator"],
-            "n/a" if pd.isna(row["error"]) else f"{row['error']:.1%}" + ("*" if row["answered"] < 1 else ""),
-            "" if pd.isna(row["low"]) else f"{row['low']:.1%} to {row['high']:.1%}",
-            f"{row['mean_rank']:.1f}",
-            ""
-            if pd.isna(row["seconds"])
-            else f"{row['seconds']:.3f}" + ("+" if row["other_hardware"] else ""),
-        ]
-        for row in board.to_dict("records")
-    ]
-    gaps = board[board["answered"] < 1]
-    shares = ", ".join(
-        f"{e} {int(1000 * a) / 10:g}%" for e, a in zip(gaps["estimator"], gaps["answered"], strict=True)
-    )
-    notes = {
-        "= Tied: the bootstrap does not separate it from the first with that rank.": board["tied"].any(),
-        f"* Ranked last for failed, skipped, missing or NaN answers. Answered: {shares}.": len(gaps),
-        "+ Timed on other hardware.": board["other_hardware"].any(),
-    }
-    for suites, tuned in board[board["tuned_on"] != ""].groupby("tuned_on"):
-        notes[f"Tuned on other seeds of {suites}: {', '.join(tuned['estimator'])}."] = True
-    header = ["rank", "estimator", "error", "95% interval", "mean rank", "seconds"]
-    return Table(
-        title, header, [[*map(Text, row)] for row in rows], [note for note, due in notes.items() if due]
-    )

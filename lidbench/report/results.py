@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
-from lidbench.errors import InputError, unknown
+from lidbench.errors import InputError
+from lidbench.report.choice import Choice
 from lidbench.store import Cell, DatasetInfo, EstimatorInfo, Run, Store
 
 Slot = tuple[str, str, int]
@@ -34,11 +35,8 @@ class Results:
         # A cell that no run accounts for was copied here alone, and stands for its own run.
         known = {(info.label, info.version) for run in runs for info in run.estimators}
         events = [(run.created, run.estimators, run.datasets) for run in runs]
-        events += [
-            (c.created, [c.estimator], [])
-            for c in cells
-            if (c.estimator.label, c.estimator.version) not in known
-        ]
+        strays = [cell for cell in cells if (cell.estimator.label, cell.estimator.version) not in known]
+        events += [(cell.created, [cell.estimator], []) for cell in strays]
         for _, asked, drawn in sorted(events, key=lambda event: event[0]):
             estimators.update((info.label, info) for info in asked)
             datasets.update((info.label, info) for info in drawn)
@@ -53,9 +51,8 @@ class Results:
         for cell in sorted(cells, key=lambda cell: (cell.status != "failed", cell.created)):
             datasets.setdefault(cell.dataset.label, cell.dataset)
             slots.setdefault(_slot(cell), None)
-            if cell.estimator.version == estimators[cell.estimator.label].version and samples.is_current(
-                cell
-            ):
+            is_latest = cell.estimator.version == estimators[cell.estimator.label].version
+            if is_latest and samples.is_current(cell):
                 slots[_slot(cell)] = cell
         return cls(estimators, datasets, slots, runs)
 
@@ -65,43 +62,24 @@ class Results:
         return [cell for _, cell in self.ordered() if cell]
 
     def ordered(self) -> list[tuple[Slot, Cell | None]]:
-        estimators, datasets = (
-            {label: i for i, label in enumerate(d)} for d in (self.estimators, self.datasets)
-        )
-        return sorted(
-            self.slots.items(), key=lambda item: (estimators[item[0][0]], datasets[item[0][1]], item[0][2])
-        )
+        estimators = {label: place for place, label in enumerate(self.estimators)}
+        datasets = {label: place for place, label in enumerate(self.datasets)}
+        order = sorted(self.slots, key=lambda slot: (estimators[slot[0]], datasets[slot[1]], slot[2]))
+        return [(slot, self.slots[slot]) for slot in order]
 
     @property
     def suites(self) -> dict[str, list[str]]:
         """The datasets of each suite that was run."""
         return {run.suite: [dataset.label for dataset in run.datasets] for run in self.runs if run.suite}
 
-    def select(self, estimators: Iterable[str] | None = None, datasets: Iterable[str] | None = None) -> Self:
-        """Keep the given labels. A bare name that is no label itself keeps every label with that name."""
-        kept_estimators = {
-            label: self.estimators[label] for label in match(estimators, self.estimators, "estimator")
-        }
-        kept_datasets = {label: self.datasets[label] for label in match(datasets, self.datasets, "dataset")}
-        slots = {
-            s: cell for s, cell in self.slots.items() if s[0] in kept_estimators and s[1] in kept_datasets
-        }
+    def select(self, choice: Choice) -> Self:
+        chosen = choice.among(self.estimators, self.datasets, self.suites)
+        estimators = {label: self.estimators[label] for label in chosen[0]}
+        datasets = {label: self.datasets[label] for label in chosen[1]}
+        slots = {s: cell for s, cell in self.slots.items() if s[0] in estimators and s[1] in datasets}
         if self.slots and not slots:
             raise InputError("The store holds no cell of those estimators on those datasets.")
-        return replace(self, estimators=kept_estimators, datasets=kept_datasets, slots=slots)
-
-
-def match(wanted: Iterable[str] | None, labels: Collection[str], kind: str) -> list[str]:
-    """The labels that the user means."""
-    found = []
-    for word in labels if wanted is None else wanted:
-        matching = (
-            [word] if word in labels else [label for label in labels if label.partition(":")[0] == word]
-        )
-        if not matching:
-            raise unknown(f"stored {kind}", word, labels)
-        found += matching
-    return found
+        return replace(self, estimators=estimators, datasets=datasets, slots=slots)
 
 
 class _Samples:

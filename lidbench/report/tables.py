@@ -60,9 +60,8 @@ def _best(entries: list[dict[Any, Any]], metric: Metric) -> set[str]:
 def _value(entry: dict[Any, Any], metric: Metric) -> str:
     if not entry["ok"]:
         return "failed" if entry["failed"] else "skipped" if entry["skipped"] else "missing"
-    return (_spread(entry[metric.column], entry["std"], metric.decimals) or "n/a") + (
-        "" if _is_whole(entry) else "*"
-    )
+    shown = _spread(entry[metric.column], entry["std"], metric.decimals) or "n/a"
+    return shown if _is_whole(entry) else f"{shown}*"
 
 
 def _spread(mean: float | None, std: float | None, decimals: int) -> str:

@@ -61,37 +61,14 @@ def draw(dataset: Recipe, seed: int) -> Drawn:
         answers = {k: _per_row(v, len(points), k)[rows] for k, v in known.items() if v is not None}
     else:
         queries = np.asarray(sample.queries)
-        answers = (
-            {} if sample.query_lid is None else {"truth": _per_row(sample.query_lid, len(queries), "truth")}
-        )
+        answers = {}
+        if sample.query_lid is not None:
+            answers["truth"] = _per_row(sample.query_lid, len(queries), "truth")
     digest = hashlib.sha256(repr(sample.image_shape).encode())
     for array in (points, queries, *answers.values()):
         digest.update(f"{array.dtype}{array.shape}".encode())
         digest.update(np.ascontiguousarray(array).view(np.uint8).data)
     return Drawn(Problem(points, queries, sample.image_shape), answers, digest.hexdigest()[:24])
-
-
-def preview(problem: Problem) -> dict[str, NDArray[Any]]:
-    """What figures need of the queries: their place in the main plane and, for images, their pixels."""
-    arrays = {"plane": main_plane(problem.queries)}
-    if problem.image_shape:
-        images = problem.queries.reshape(-1, *problem.image_shape)
-        if images.dtype != np.uint8:
-            images = np.rint(np.interp(images, [images.min(), images.max()], [0, 255])).astype(np.uint8)
-        arrays["images"] = images
-    return arrays
-
-
-def main_plane(points: NDArray[Any]) -> NDArray[Any]:
-    """Two coordinates for each point: its own if it has no more, and otherwise its first principal ones."""
-    plane = np.nan_to_num(points.astype(float), posinf=0, neginf=0)
-    if plane.shape[1] > 2:
-        centred = plane - plane.mean(axis=0)
-        axes = np.random.default_rng(0).normal(size=(plane.shape[1], 2))
-        for _ in range(8):  # subspace iteration: a picture needs no exact axes
-            axes = np.linalg.qr(centred.T @ (centred @ axes))[0]
-        plane = centred @ axes
-    return np.pad(plane, [(0, 0), (0, 2 - plane.shape[1])])
 
 
 def _per_row(values: Any, count: int, name: str) -> NDArray[Any]:

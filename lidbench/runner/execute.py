@@ -18,15 +18,21 @@ from tqdm import tqdm
 from lidbench import machine
 from lidbench.component import Component
 from lidbench.errors import describe
-from lidbench.runner.draw import Drawn, draw, preview
+from lidbench.runner.draw import Drawn, draw
 from lidbench.runner.fingerprint import Code
 from lidbench.runner.grid import Grid, Limits, dataset_info, estimator_info, trace_component
 from lidbench.runner.isolation import Pool, call_on_worker
 from lidbench.runner.measure import measure
+from lidbench.runner.preview import preview
 from lidbench.runner.supervisor import Job, Outcome
 from lidbench.store import Cell, Run, Store
 
 QUEUE_BYTES = 500_000_000  # how much data may wait for a free worker
+
+
+def _progress(total: int) -> "tqdm[Any]":
+    pause = 0.1 if sys.stderr.isatty() else 5  # a log file keeps every redraw
+    return tqdm(total=total, unit="cell", smoothing=0, leave=False, delay=1, miniters=0, mininterval=pause)
 
 
 class Execution:
@@ -63,13 +69,7 @@ class Execution:
             self.executor = executor or stack.enter_context(ThreadPoolExecutor(self.limits.workers))
             self.call = call_on_worker if executor else self.pool.call
             stack.callback(self._stop)
-            total = sum(len(estimators) for _, _, estimators in samples)
-            pause = 0.1 if sys.stderr.isatty() else 5  # a log file keeps every redraw
-            self.progress = stack.enter_context(
-                tqdm(
-                    total=total, unit="cell", smoothing=0, leave=False, delay=1, miniters=0, mininterval=pause
-                )
-            )
+            self.progress = stack.enter_context(_progress(sum(len(share) for _, _, share in samples)))
             for dataset, seed, estimators in samples:
                 self._start_sample(dataset, seed, estimators)
             self.store.write_run(self.record)
@@ -104,15 +104,12 @@ class Execution:
         if (cell.estimator, cell.dataset) != (stored.estimator, stored.dataset):
             self.store.write(cell)
         self.cells.append(cell)
-        self.progress.total = (
-            self.progress.total or 1
-        ) - 1  # stored cells would make the time remaining look too short
+        # Counting stored cells as done would make the time remaining look too short.
+        self.progress.total = (self.progress.total or 1) - 1
         return True
 
     def _start_cell(self, estimator: Component, cell: Cell, drawn: Drawn) -> None:
-        while not self.finished.empty() or (
-            self.waiting > self.limits.workers and self.waiting_bytes > QUEUE_BYTES
-        ):
+        while not self.finished.empty() or self._is_queue_full():
             self._collect()
         arguments = (estimator.recipe, drawn.problem, cell.seed, self.limits.device)
         job, call = self._job(self.code[estimator.label], measure, *arguments)
@@ -121,6 +118,9 @@ class Execution:
         future = self.executor.submit(self.call, job, call)
         self.futures.add(future)
         future.add_done_callback(partial(self._finish, cell, len(call)))
+
+    def _is_queue_full(self) -> bool:
+        return self.waiting > self.limits.workers and self.waiting_bytes > QUEUE_BYTES
 
     def _job(self, code: Code, function: Callable[..., Any], *arguments: Any) -> tuple[Job, bytes]:
         limits = self.limits

@@ -20,9 +20,8 @@ import cloudpickle
 from lidbench.errors import InputError, describe
 from lidbench.sources import Source
 
-_CLASS_ID = (
-    rb"\x8c\x20[0-9a-f]{32}\x94N"  # cloudpickle gives each class a random id, which is no part of its code
-)
+# cloudpickle gives each class a random id, which is no part of its code.
+_CLASS_ID = rb"\x8c\x20[0-9a-f]{32}\x94N"
 
 
 @dataclass

@@ -18,9 +18,8 @@ def measure(recipe: Recipe, problem: Problem, seed: int, device: str) -> dict[st
     """The fields of a finished `Cell`."""
     seed_globals(seed)
     estimator = recipe.build(random_state=seed, device=device)
-    points, queries = problem.points, problem.queries
-    if problem.image_shape and getattr(estimator, "takes_images", False):
-        points, queries = (array.reshape(-1, *problem.image_shape) for array in (points, queries))
+    points = as_taken(estimator, problem.points, problem.image_shape)
+    queries = as_taken(estimator, problem.queries, problem.image_shape)
     base_memory = psutil.Process().memory_info().rss
     started = time.perf_counter()
     estimator.fit(points)
@@ -34,6 +33,13 @@ def measure(recipe: Recipe, problem: Problem, seed: int, device: str) -> dict[st
         "device": str(getattr(estimator, "device_", "cpu")),
         "hardware": machine.hardware(),
     }
+
+
+def as_taken(estimator: Any, rows: NDArray[Any], image_shape: tuple[int, ...] | None) -> NDArray[Any]:
+    """The rows, unflattened if they are images and the estimator asks for that."""
+    if image_shape and getattr(estimator, "takes_images", False):
+        return rows.reshape(-1, *image_shape)
+    return rows
 
 
 def ask(estimator: Any, queries: NDArray[Any]) -> dict[str, NDArray[Any]]:

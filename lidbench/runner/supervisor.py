@@ -95,11 +95,7 @@ def _supervise(job: Job, call: bytes, runner: Connection) -> Outcome:
     if peak > job.memory:
         outcome = _out_of_memory(job)
     elif outcome is None:
-        code = os.waitstatus_to_exitcode(status)
-        how = (
-            f"{signal.strsignal(-code)} ({signal.Signals(-code).name})" if code < 0 else f"exit status {code}"
-        )
-        outcome = Outcome(reason=f"The process crashed: {how}.")
+        outcome = _crashed(os.waitstatus_to_exitcode(status))
     return Outcome(outcome.result, outcome.reason, outcome.skipped, log.decode(errors="replace"), peak)
 
 
@@ -136,10 +132,16 @@ def _watch(
             return _out_of_memory(job)
 
 
+def _crashed(code: int) -> Outcome:
+    if code >= 0:
+        return Outcome(reason=f"The process crashed: exit status {code}.")
+    name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")
+    return Outcome(reason=f"The process crashed: {signal.strsignal(-code)} ({name}).")
+
+
 def _out_of_memory(job: Job) -> Outcome:
-    return Outcome(
-        reason=f"It ran out of memory at {job.memory / 1e9:.3g} GB. Raise the limit with --memory."
-    )
+    limit = f"{job.memory / 1e9:.3g} GB"
+    return Outcome(reason=f"It ran out of memory at {limit}. Raise the limit with --memory.")
 
 
 def _resident(process: psutil.Process) -> int:

@@ -9,6 +9,8 @@ from lidbench.errors import InputError
 from lidbench.report.metrics import Metric
 from lidbench.report.plots.style import Styles, fold, logarithmic, panels, themed
 
+MOST_NUMBERS = 3000  # a larger heat map shows colours alone
+
 
 def _by_dataset(scores: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     """Datasets by estimators. A pair with any seed unfinished is left empty."""
@@ -55,11 +57,10 @@ def heatmap(scores: pd.DataFrame, metric: Metric) -> Figure:
     size = (0.55 * values.shape[1] + margins[0] + 1.6, 0.32 * len(values) + margins[1] + 0.9)
     figure, (panel,) = panels([metric.title], (max(size[0], 3.5), size[1]))
     finite = values.to_numpy()[values.notna().to_numpy()]
+    numbers = values.map(lambda value: f"{value:.{2 if abs(value) < 10 else 0}f}")
     sns.heatmap(
         values,
-        annot=values.map(lambda value: f"{value:.{2 if abs(value) < 10 else 0}f}")
-        if values.size < 3000
-        else False,
+        annot=numbers if values.size < MOST_NUMBERS else False,
         fmt="",
         annot_kws={"size": 8},
         cmap="cividis_r",

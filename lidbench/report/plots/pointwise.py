@@ -17,6 +17,7 @@ Array = NDArray[Any]
 
 AXIS_TITLES = {"axis_delta": "δ", "axis_sigma": "σ", "axis_k": "Neighbours k"}
 MOST_CLASSES = 20
+MOST_LEVELS = 5  # of true LID, each of which gets a curve of its own
 GALLERY_COLUMNS = 10
 
 
@@ -71,11 +72,10 @@ def curves(results: Results, styles: Styles) -> Figure:
     for panel, cell in zip(axes, cells, strict=True):
         truth = cell.arrays.get("truth", np.empty(0))
         levels = np.unique(truth)
-        for level in levels if 1 < len(levels) <= 5 else []:
-            draw_curve(panel, cell.arrays, styles[cell.estimator.label], truth == level)
-        if not 1 < len(levels) <= 5:
-            draw_curve(panel, cell.arrays, styles[cell.estimator.label])
-        for level in levels if len(levels) <= 5 else []:
+        parts = [truth == level for level in levels] if 1 < len(levels) <= MOST_LEVELS else [slice(None)]
+        for part in parts:
+            draw_curve(panel, cell.arrays, styles[cell.estimator.label], part)
+        for level in levels if len(levels) <= MOST_LEVELS else []:
             panel.axhline(level, color="0.2", linewidth=1, linestyle=(0, (1, 2)))
     return figure
 

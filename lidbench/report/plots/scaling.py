@@ -33,10 +33,8 @@ def scaling(results: Results, against: str, metric: Metric, styles: Styles) -> F
             panel.plot(truth.index, truth, color="0.2", linewidth=1, linestyle=(0, (1, 2)), zorder=1)
         if rows["x"].min() > 0:
             logarithmic(panel, "x")
-        values = rows[metric.column]
-        if values.min() > 0 and (
-            metric.column == "seconds" or (against == "dim" and metric.column == "mean")
-        ):
+        spans_decades = metric.column == "seconds" or (against, metric.column) == ("dim", "mean")
+        if spans_decades and rows[metric.column].min() > 0:
             logarithmic(panel, "y")
         hint = " (dotted: truth)" if metric.column == "mean" and truth.notna().any() else ""
         panel.set(xlabel=AXIS_TITLES.get(against, against), ylabel=metric.title + hint)
