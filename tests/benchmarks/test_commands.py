@@ -21,9 +21,19 @@ def embeddings(rows, columns):
     return np.tanh(random.standard_normal((rows, 20), "f") @ random.standard_normal((20, columns), "f") / 5)
 
 
-@pytest.mark.parametrize("word", ["--help", "list"])
+@pytest.mark.parametrize("word", ["--help", "list", "odds 0.9", "describe mle", "describe lidl"])
 def test_start_up(process, word):
-    process(*CLI, word, rounds=5)
+    process(*CLI, *word.split(), rounds=5)
+
+
+@pytest.mark.parametrize("name", ["mle", "tangent"])
+def test_check(process, name):
+    process(*CLI, "check", name)
+
+
+def test_odds_of_a_million_distances(process, tmp_path):
+    np.save(tmp_path / "distances.npy", np.random.default_rng(0).random(1_000_000))
+    process(*CLI, "odds", "--distances", "distances.npy", "distances.npy")
 
 
 @pytest.mark.parametrize("store", ["empty", "full"])
@@ -44,14 +54,17 @@ def test_two_jobs(race, tmp_path):
     race(run(2), run(1), rounds=1)
 
 
+@pytest.mark.parametrize(
+    "command", ["report", "leaderboard", "leaderboard --to board.html", "plot heatmap --to heatmap.png"]
+)
 @pytest.mark.parametrize("cells", [1000, 10_000])
-def test_report(process, tmp_path, cells):
+def test_reading_a_store(process, tmp_path, cells, command):
     store, lid = Store(tmp_path / "results"), np.random.default_rng(0).uniform(1, 3, 1000)
     for index in range(cells):
         estimator, dataset = f"estimator-{index % 20}", f"dataset-{index // 200}"
         infos = EstimatorInfo(estimator, estimator, estimator), DatasetInfo(dataset, dataset)
         store.write(Cell(*infos, index // 20 % 10, dataset, arrays={"lid": lid, "truth": lid.round()}))
-    process(*CLI, "report")
+    process(*CLI, *command.split())
 
 
 @pytest.mark.parametrize(
@@ -61,6 +74,7 @@ def test_report(process, tmp_path, cells):
         ((100_000, 384), "mle"),
         ((1_000_000, 128), "mle --sample 1000"),
         ((100_000, 384), "tangent --sample 1000"),
+        ((100_000, 384), "ess,mle,tangent --to lid.csv"),
     ],
     ids=str,
 )
