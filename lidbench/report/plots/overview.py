@@ -62,7 +62,7 @@ def heatmap(scores: pd.DataFrame, metric: Metric) -> Figure:
         values,
         annot=numbers if values.size < MOST_NUMBERS else False,
         fmt="",
-        annot_kws={"size": 8},
+        annot_kws={"size": 8, "in_layout": False},
         cmap="cividis_r",
         vmax=np.quantile(finite, 0.95) if len(finite) else 1,  # one wild value must not wash out the rest
         vmin=finite.min(initial=0),

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from lidbench.errors import InputError
-from lidbench.report.plots.style import Styles, logarithmic, panels, themed
+from lidbench.report.plots.style import Styles, logarithmic, new_figure, panels, themed
 from lidbench.report.results import Results
 from lidbench.store import Arrays, Cell, Store
 
@@ -107,7 +107,7 @@ def gallery(results: Results, store: Store) -> Figure:
     shown = _with_previews(results, store, "images")
     if len(shown) > 8:
         raise InputError(f"That would be {len(shown)} galleries. Choose with --estimators and --datasets.")
-    figure = Figure((GALLERY_COLUMNS * 0.85 + 0.5, 3.6 * len(shown)), layout="constrained")
+    figure = new_figure(GALLERY_COLUMNS * 0.85 + 0.5, 3.6 * len(shown))
     for (cell, images), part in zip(shown, figure.subfigures(len(shown), squeeze=False)[:, 0], strict=True):
         lid = cell.arrays["lid"]
         order = np.argsort(lid)[: np.count_nonzero(~np.isnan(lid))]

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO, ParamSpec, TypeVar
 import matplotlib
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
@@ -71,6 +72,12 @@ def fold(label: str, width: int = 40) -> str:
     return "\n".join(line.strip() for line in fold_label(label, width))
 
 
+def new_figure(width: float, height: float) -> Figure:
+    figure = Figure((width, height), layout="constrained")
+    FigureCanvasAgg(figure)  # without a canvas, measuring each label allocates a whole new image
+    return figure
+
+
 def panels(titles: list[str], size: tuple[float, float] = (4.6, 3.8)) -> tuple[Figure, list[Axes]]:
     if len(titles) > MOST_PANELS:
         raise InputError(
@@ -78,7 +85,7 @@ def panels(titles: list[str], size: tuple[float, float] = (4.6, 3.8)) -> tuple[F
         )
     columns = len(titles) if len(titles) <= 3 else math.ceil(math.sqrt(len(titles)))
     rows = math.ceil(len(titles) / columns)
-    figure = Figure((size[0] * columns, size[1] * rows), layout="constrained")
+    figure = new_figure(size[0] * columns, size[1] * rows)
     axes = [figure.add_subplot(rows, columns, place + 1) for place in range(len(titles))]
     for panel, title in zip(axes, titles, strict=True):
         panel.set_title("\n".join(map(fold, title.splitlines())), fontsize=10)
