@@ -54,17 +54,27 @@ def test_two_jobs(race, tmp_path):
     race(run(2), run(1), rounds=1)
 
 
-@pytest.mark.parametrize(
-    "command", ["report", "leaderboard", "leaderboard --to board.html", "plot heatmap --to heatmap.png"]
-)
-@pytest.mark.parametrize("cells", [1000, 10_000])
-def test_reading_a_store(process, tmp_path, cells, command):
-    store, lid = Store(tmp_path / "results"), np.random.default_rng(0).uniform(1, 3, 1000)
-    for index in range(cells):
+@pytest.fixture(scope="module", params=[1000, 10_000])
+def filled_store(request, tmp_path_factory):
+    store, lid = Store(tmp_path_factory.mktemp("results")), np.random.default_rng(0).uniform(1, 3, 1000)
+    for index in range(request.param):
         estimator, dataset = f"estimator-{index % 20}", f"dataset-{index // 200}"
         infos = EstimatorInfo(estimator, estimator, estimator), DatasetInfo(dataset, dataset)
         store.write(Cell(*infos, index // 20 % 10, dataset, arrays={"lid": lid, "truth": lid.round()}))
-    process(*CLI, *command.split())
+    return store.root
+
+
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [
+        ("report", ""),
+        ("leaderboard", ""),
+        ("leaderboard", "--to board.html"),
+        ("plot heatmap", "--to map.png"),
+    ],
+)
+def test_reading_a_store(process, filled_store, command, options):
+    process(*CLI, *command.split(), filled_store, *options.split())
 
 
 @pytest.mark.parametrize(
