@@ -50,9 +50,8 @@ def test_a_page_s_blocks_run_in_order(page, expected, tmp_path):
 
 
 def test_the_reference_is_current():
-    assert run(sys.executable, "docs/reference.py", cwd=ROOT) == (ROOT / "docs/reference.md").read_text(
-        "utf-8"
-    )
+    committed = (ROOT / "docs/reference.md").read_text("utf-8")
+    assert run(sys.executable, "docs/reference.py", cwd=ROOT) == committed
 
 
 def test_links_lead_somewhere():

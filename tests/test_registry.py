@@ -1,6 +1,8 @@
 import math
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -139,3 +141,8 @@ def test_start_up_imports_nothing_heavy(word):
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "lidbench.cli" in imported
     assert not imported & {"torch", "sklearn", "numpy", "pandas", "scipy", "matplotlib"}
+
+
+def test_the_version_is_the_changelog_s_latest(cli):
+    changelog = (Path(__file__).parents[1] / "CHANGELOG.md").read_text("utf-8")
+    assert cli("--version").stdout.split() == ["lidbench", re.search(r"## (\S+)", changelog)[1]]

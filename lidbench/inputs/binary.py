@@ -67,11 +67,8 @@ def _check_header(file: IO[bytes]) -> None:
 
 
 def _column(name: str, array: Array) -> Column:
-    return Column(
-        name,
-        array.astype(str) if array.dtype.kind == "S" else array,
-        array if array.dtype.kind in "biuf" else None,
-    )
+    cells = array.astype(str) if array.dtype.kind == "S" else array
+    return Column(name, cells, array if array.dtype.kind in "biuf" else None)
 
 
 def _arrow_column(name: str, cells: pa.ChunkedArray, decimal: str | None) -> Column:

@@ -125,15 +125,8 @@ class Execution:
     def _job(self, code: Code, function: Callable[..., Any], *arguments: Any) -> tuple[Job, bytes]:
         limits = self.limits
         preload = [function.__module__, "numpy.random", *sorted(code.preload)]
-        job = Job(
-            limits.timeout,
-            limits.memory_bytes,
-            limits.threads,
-            sys.path,
-            str(Path.cwd()),
-            preload,
-            code.sources,
-        )
+        allowed = (limits.timeout, limits.memory_bytes, limits.threads)
+        job = Job(*allowed, sys.path, str(Path.cwd()), preload, code.sources)
         return job, cloudpickle.dumps((function, *arguments))
 
     def _finish(self, cell: Cell, size: int, future: Future[Outcome]) -> None:

@@ -76,16 +76,7 @@ def test_bad_cells_fail_with_their_reasons_and_the_others_finish(start, toys, tm
     )
     table = json.loads(process.communicate()[0])
     assert process.returncode == 1
-    reasons = [
-        "no luck",
-        "timed out",
-        "SIGSEGV",
-        "out of memory",
-        "shape (1000, 2)",
-        "not for this data",
-        "",
-        "",
-    ]
+    reasons = ["no luck", "timed out", "SIGSEGV", "out of memory", "shape (1000, 2)", "not for this", "", ""]
     assert all(reason in record["reasons"] for reason, record in zip(reasons, table, strict=True))
     assert [(r["ok"], r["failed"]) for r in table] == [(0, 1)] * 5 + [(0, 0), (1, 0), (1, 0)]
     assert "chatter\nchatter from C\n" in [cell.log for cell in Store(tmp_path / "results").cells()]
@@ -108,18 +99,7 @@ def test_a_dataset_that_crashes_fails_only_its_own_cells(cli, plugin):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_stopping_the_runner_stops_a_hung_cell_and_keeps_the_finished(start, toys, tmp_path, how):
-    words = [
-        "--plugin",
-        toys,
-        "--estimators",
-        "constant,hangs",
-        "--datasets",
-        "helix",
-        "--seeds",
-        1,
-        "--jobs",
-        1,
-    ]
+    words = ["--plugin", toys, "--estimators=constant,hangs", "--datasets=helix", "--seeds=1", "--jobs=1"]
     process = start(
         "lidbench", "run", *words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     )
@@ -153,17 +133,7 @@ def test_two_runs_share_a_store(start, toys, tmp_path):
 
 
 def test_a_file_size_limit_is_a_clear_error_and_damages_nothing(start, toys, tmp_path):
-    words = [
-        "lidbench",
-        "run",
-        "--plugin",
-        toys,
-        "--estimators",
-        "constant",
-        "--datasets",
-        "helix",
-        "--seeds",
-    ]
+    words = ["lidbench", "run", "--plugin", toys, "--estimators=constant", "--datasets=helix", "--seeds"]
     start(*words, 1).communicate()
     before = stored(tmp_path / "results")
     process = start(*words, 3, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)))
@@ -237,10 +207,8 @@ def free_port():
 def test_a_cluster_gives_the_local_numbers_though_a_worker_is_killed(start, toys, tmp_path):
     elsewhere, port, quiet = tmp_path / "elsewhere", free_port(), {"stdout": None, "stderr": None}
     elsewhere.mkdir()
-    address, local = (
-        f"tcp://127.0.0.1:{port}",
-        ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
-    )
+    address = f"tcp://127.0.0.1:{port}"
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     start("dask", "scheduler", "--port", port, *local, cwd=elsewhere, **quiet)
     workers = [
         start("dask", "worker", address, "--nthreads", 1, "--no-nanny", *local, cwd=elsewhere, **quiet)
@@ -271,9 +239,5 @@ def test_a_store_from_the_first_release_opens_whole(cli):
     assert result.stderr == ""
     table = {(r["estimator"], r["part"]): r for r in json.loads(result.stdout)}
     assert table["ambient", "stick"]["mae"] == 1
-    assert (table["mle", ""]["ok"], table["ess", ""]["failed"], table["lidl-glow", ""]["skipped"]) == (
-        2,
-        2,
-        2,
-    )
+    assert table["mle", ""]["ok"] == table["ess", ""]["failed"] == table["lidl-glow", ""]["skipped"] == 2
     assert cli("plot", "points", store, "--to", "points.png").returncode == 0

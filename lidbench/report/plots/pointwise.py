@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
@@ -24,16 +25,8 @@ GALLERY_COLUMNS = 10
 def draw_points(panel: Axes, plane: Array, lid: Array, span: Array) -> None:
     """Points in a plane, coloured by LID on a scale that covers most of `span`."""
     low, high = np.nanquantile(span, [0.01, 0.99])
-    dots = panel.scatter(
-        plane[:, 0],
-        plane[:, 1],
-        c=lid,
-        s=8,
-        cmap="viridis",
-        vmin=low,
-        vmax=max(high, low + 0.1),
-        rasterized=True,
-    )
+    colours = Normalize(low, max(high, low + 0.1))
+    dots = panel.scatter(plane[:, 0], plane[:, 1], c=lid, s=8, cmap="viridis", norm=colours, rasterized=True)
     panel.set_aspect("equal", adjustable="datalim")
     panel.set(xticks=[], yticks=[])
     panel.figure.colorbar(dots, ax=panel, label="Estimated LID")
