@@ -28,10 +28,10 @@ def pareto(scores: pd.DataFrame, metric: Metric, styles: Styles) -> Figure:
     errors = _by_dataset(scores, metric).abs()
     seconds = _by_dataset(scores[scores["dataset"].isin(errors.index)], Metric("seconds", "Time"))
     points = pd.DataFrame({"time": seconds.mean(), "error": errors.mean(skipna=False)}).dropna()
-    left_out = errors.shape[1] - len(points)
-    figure, (panel,) = panels(
-        [f"Estimators left out for unfinished cells: {left_out}" if left_out else ""], (5.6, 4.4)
-    )
+    left_out = errors.columns.difference(points.index)
+    named = ", ".join(left_out) if len(left_out) <= 3 else f"{len(left_out)} estimators"
+    title = f"Left out for unfinished cells\n{named}" if named else ""
+    figure, (panel,) = panels([title], (5.6, 4.4))
     ordered = points.sort_values(["time", "error"])
     badness = ordered["error"].map(lambda value: metric.badness(value, 0))
     front = ordered[badness < badness.cummin().shift(fill_value=np.inf)]
