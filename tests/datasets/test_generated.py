@@ -6,6 +6,7 @@ import skdim.datasets
 from scipy.spatial import KDTree
 
 import lidbench
+from lidbench.component import load_target
 from lidbench.registry import Registry
 from lidbench.suite import Suite
 from lidbench_datasets.synthetic import Synthetic
@@ -15,7 +16,9 @@ N = 107  # no other draw has an axis of this length
 GENERATED = [
     offer.name
     for offer in REGISTRY.datasets
-    if offer.origin == "lidbench" and ".real:" not in offer.value.target and offer.name != "power-tail"
+    if offer.origin == "lidbench"
+    and issubclass(load_target(offer.value), Synthetic)
+    and offer.name != "power-tail"
 ]
 VARIANTS = [
     "mixture:curved=true",
