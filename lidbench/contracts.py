@@ -94,6 +94,7 @@ class EstimatorEntry(Entry):
             subsamples; else "seconds" or "minutes".
         role: Its part in the default panel of `lidbench estimate`, if it has one.
         scale_from: The estimator whose counts it matches its scale to, which the leaderboard discloses.
+        in_house: Whether the method is lidbench's own, which the leaderboard sets against the rivals.
     """
 
     pointwise: bool = True
@@ -104,6 +105,7 @@ class EstimatorEntry(Entry):
     cost: Literal["search", "seconds", "minutes"] = "seconds"
     role: str = ""
     scale_from: str = ""
+    in_house: bool = False
 
 
 @dataclass(frozen=True)

@@ -74,6 +74,7 @@ class EstimatorInfo:
     summary: str = ""
     bibtex: str = ""
     scale_from: str = ""
+    in_house: bool = False
 
 
 @dataclass(frozen=True)

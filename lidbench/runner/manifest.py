@@ -101,6 +101,7 @@ def _estimator_info(component: Component, code: Code, store: Store) -> Estimator
         summary=entry.summary,
         bibtex=entry.bibtex,
         scale_from=entry.scale_from,
+        in_house=entry.in_house,
     )
 
 
