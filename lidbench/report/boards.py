@@ -1,9 +1,8 @@
 """Lay a board out as a table, with notes on its ties, gaps and tuning."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from math import isnan
 
-from lidbench.report.choice import some
 from lidbench.report.formats import Table, Text
 from lidbench.report.metrics import METRICS
 from lidbench.report.standings import Board, Standing
@@ -34,7 +33,8 @@ def table(board: Board) -> Table:
     """The rows are in the order of the standings."""
     rows = [_row(line, board) for line in board.lines]
     header = [name for name in rows[0] if any(row[name] not in _SILENT.get(name, ()) for row in rows)]
-    return Table(board.title, header, [[Text(row[name]) for name in header] for row in rows], [*notes(board)])
+    cells = [[Text(row[name]) for name in header] for row in rows]
+    return Table(board.title, header, cells, [*notes(board), *tuning_notes(board)])
 
 
 def headline(board: Board) -> str:
@@ -55,46 +55,60 @@ def headline(board: Board) -> str:
 
 
 def notes(board: Board) -> Iterator[str]:
+    """What its marks mean, and who is not on it."""
     lines = board.lines
-
-    def grouped(key: Callable[[Standing], object]) -> Iterator[tuple[object, str]]:
-        """Each value that is set, and the estimators that have it."""
-        for value in filter(None, dict.fromkeys(map(key, lines))):
-            yield value, ", ".join(line.estimator for line in lines if key(line) == value)
-
     if board.is_change:
         yield "0% is perfect. 100% is the worst, and is what a constant answer gets."
     if any(line.tied for line in lines):
         yield "= Tied: the bootstrap does not separate it from the first with that rank."
     if any(line.answered < 1 for line in lines):
         yield GAP_NOTE
-    for _, labels in grouped(lambda line: line.rerun_failed):
-        yield f"! Failed when run again, so earlier results are ranked: {labels}."
+    if failed := [line.estimator for line in lines if line.rerun_failed]:
+        yield f"! Failed when run again, so earlier results are ranked: {', '.join(failed)}."
     if any(line.other_hardware for line in lines):
         yield "+ Timed on other hardware."
-    for leader, labels in grouped(lambda line: line.scale_from):
+    if any(line.fewer_seeds for line in lines):
+        yield "§ Run on fewer seeds than others here. Its error on a dataset is the mean over its own seeds."
+    for leader, labels in _grouped((line.estimator, line.scale_from) for line in lines):
         yield f"† Scale matched to the counts of {leader}, so no independent check: {labels}."
-    for _, labels in grouped(lambda line: line.uses_truth):
-        yield f"‡ Not ranked, since the truth chose its setting on each dataset: {labels}."
-    for suites, labels in grouped(lambda line: ", ".join(board.field.estimators[line.estimator].tuned_on)):
+    if oracles := [line.estimator for line in lines if line.uses_truth]:
+        yield f"‡ Not ranked, since the truth chose its setting on each dataset: {', '.join(oracles)}."
+    yield from left_out_notes(board)
+
+
+def left_out_notes(board: Board) -> list[str]:
+    return [f"Left out, since {reason}: {labels}." for reason, labels in _grouped(board.left_out.items())]
+
+
+def tuning_notes(board: Board) -> Iterator[str]:
+    """How each estimator's defaults or settings were chosen, in the field's order."""
+    estimators = board.field.estimators
+    for suites, labels in _grouped((label, ", ".join(info.tuned_on)) for label, info in estimators.items()):
         yield f"Tuned on other seeds of {suites}, with no set budget: {labels}."
     seeds = board.by_sample.values.index.get_level_values("seed")
-    for line in (line for line in lines if line.tuning):
+    for line in (line for line in board.entrants if line.tuning):
         leaks = seeds.isin(board.field.tuned[line.estimator].get("seeds", ())).any()
         yield f"Tuned: {line.estimator} is {line.tuning}." + (
             " This board scores those very seeds." if leaks else ""
         )
-    if board.left_out:
-        yield f"Left out, since their summaries lack this measure: {some(board.left_out)}."
+
+
+def _grouped(texts: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """From estimators with a text each: every text that is not empty, and the estimators that have it."""
+    groups: dict[str, list[str]] = {}
+    for label, text in texts:
+        groups.setdefault(text, []).append(label)
+    return [(text, ", ".join(labels)) for text, labels in groups.items() if text]
 
 
 def _row(line: Standing, board: Board) -> dict[str, str]:
     show = board.metric.show
     gaps = "*" * (line.answered < 1) + "!" * line.rerun_failed
+    marks = " §" * line.fewer_seeds + " †" * bool(line.scale_from) + " ‡" * line.uses_truth
     answered = 1 if line.answered == 1 else min(line.answered, 0.999)  # a gap never shows as 100%
     return {
         "rank": "" if line.rank is None else "=" * line.tied + str(line.rank),
-        "estimator": line.estimator + " †" * bool(line.scale_from) + " ‡" * line.uses_truth,
+        "estimator": line.estimator + marks,
         "score" if board.metric.higher_is_better else "error": show(line.error) + gaps,
         "95% interval": "" if isnan(line.low) else f"{show(line.low)} to {show(line.high)}",
         "mean rank": "" if isnan(line.mean_rank) else f"{line.mean_rank:.1f}",

@@ -87,7 +87,7 @@ def _front(label: str) -> str:
 
 
 def spans(seeds: Iterable[int]) -> str:
-    """Seeds as `--seeds` writes them.
+    """Seeds, with each run of them as a range.
 
     >>> spans([0, 1, 2, 7])
     '0-2,7'
@@ -95,10 +95,19 @@ def spans(seeds: Iterable[int]) -> str:
     present = set(seeds)
     firsts = sorted(seed for seed in present if seed - 1 not in present)
     lasts = sorted(seed for seed in present if seed + 1 not in present)
-    alone = len(present) == 1  # one number by itself would be read as a count
-    return ",".join(
-        f"{a}" if a == b and not alone else f"{a}-{b}" for a, b in zip(firsts, lasts, strict=True)
-    )
+    return ",".join(f"{a}" if a == b else f"{a}-{b}" for a, b in zip(firsts, lasts, strict=True))
+
+
+def seeds_option(seeds: Iterable[int]) -> str:
+    """The option that chooses these seeds. One number by itself would be read as a count."""
+    text = spans(seeds)
+    return f"--seeds {text}-{text}" if text.isdigit() else f"--seeds {text}"
+
+
+def seeds_in_words(seeds: Iterable[int]) -> str:
+    """Seeds in a sentence: "seed 7" or "seeds 0-2"."""
+    text = spans(seeds)
+    return f"seed {text}" if text.isdigit() else f"seeds {text}"
 
 
 def some(labels: Iterable[str], most: int = 8) -> str:

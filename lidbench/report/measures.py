@@ -31,11 +31,15 @@ def accuracy(lid: Array, truth: Array) -> dict[str, Array]:
     answered = ~np.isnan(lid)
     mean, true_mean = mean_where(lid, answered), mean_where(truth, answered)
     measures = {name: mean_where(e, answered) for name, e in zip(PER_POINT, errors(lid, truth), strict=True)}
-    measures |= zip(OF_THE_MEAN, errors(mean, true_mean), strict=True)
     if truth.min() < truth.max():
         pairs = zip(lid, answered, strict=True)
         measures["concordance"] = np.array([concordance(row[given], truth[given]) for row, given in pairs])
-    return measures | {"bias": mean - true_mean}
+    return measures | of_the_mean(mean, true_mean)
+
+
+def of_the_mean(mean: Array, true_mean: Array) -> dict[str, Array]:
+    """The measures of the mean answer."""
+    return dict(zip(OF_THE_MEAN, errors(mean, true_mean), strict=True), bias=mean - true_mean)
 
 
 def accuracy_and_worst(lid: Array, truth: Array, ambient: float) -> dict[str, Array]:

@@ -14,6 +14,8 @@ class Errors:
     """Tables of samples by estimators. An estimator's error is its `values` over its `weights`.
 
     Attributes:
+        asked: Whether the estimator was asked for the sample. On another seed of a dataset that it was asked
+            for, it has its mean over its own seeds, which leaves its error on that dataset as it is.
         decisive: For each sample, whether it can tell an estimator from a constant.
         of_changes: Whether these are errors of the change from a base dataset.
     """
@@ -21,6 +23,7 @@ class Errors:
     values: pd.DataFrame
     weights: pd.DataFrame
     answered: pd.DataFrame
+    asked: pd.DataFrame
     decisive: pd.Series
     of_changes: bool
 
@@ -31,12 +34,10 @@ class Errors:
     def overall(self) -> pd.Series:
         return self.by_dataset.sum() / self.weights.groupby("dataset").mean().sum()
 
-
-def on_shared_seeds(scores: pd.DataFrame) -> pd.DataFrame:
-    """The rows on the seeds that were asked of every estimator run on a dataset, if it has such seeds."""
-    asked = scores.groupby(SAMPLE)["estimator"].transform("nunique")
-    shared = asked == scores.groupby("dataset")["estimator"].transform("nunique")
-    return scores[shared | ~shared.groupby(scores["dataset"]).transform("any")]
+    def has_fewer_seeds(self) -> pd.Series:
+        """For each estimator, whether it was asked for only some of a dataset's seeds."""
+        seeds = self.asked.groupby("dataset")
+        return (seeds.any() & ~seeds.all()).any()
 
 
 def penalised(field: Field, scores: pd.DataFrame, column: str) -> Errors | None:
@@ -81,4 +82,14 @@ def penalised(field: Field, scores: pd.DataFrame, column: str) -> Errors | None:
         size = spread("change_size" if column == "change_miss" else "change").abs().fillna(0)
         weights = answered * size.add(true, axis=0) + penalty
         decisive = true > 0
-    return Errors(answered * values.fillna(0) + penalty, weights, answered, decisive, is_change)
+    asked = spread("answered").notna()
+    tables = answered * values.fillna(0) + penalty, weights, answered
+    values, weights, answered = (_from_own_seeds(table, asked) for table in tables)
+    return Errors(values, weights, answered, asked, decisive, is_change)
+
+
+def _from_own_seeds(table: pd.DataFrame, asked: pd.DataFrame) -> pd.DataFrame:
+    """Fill the seeds that were not asked for. A dataset that was not asked for at all stays a gap."""
+    own = table.where(asked)
+    means = own.groupby("dataset").transform("mean")
+    return table.where(asked | means.isna(), means)

@@ -6,10 +6,11 @@ from dataclasses import replace
 import pandas as pd
 
 from lidbench.report import boards, ranking, records
-from lidbench.report.choice import some, spans
+from lidbench.report.choice import seeds_in_words, some
 from lidbench.report.field import Field
 from lidbench.report.formats import DATA_FORMATS, render
 from lidbench.report.metrics import Metric
+from lidbench.report.ranking import Board, Section
 from lidbench.report.rivals import Notify
 from lidbench.report.tables import comparison
 
@@ -49,23 +50,28 @@ def leaderboard(
     field: Field, metric: Metric | None, form: str, notify: Notify, by_suite: bool = False
 ) -> str:
     """The boards of each section, the headline first."""
-    parts, tables = [], []
     sections = ranking.sections(field, by_suite)
-    for section in sections:
-        found = (ranking.possible_boards if section.name else ranking.boards)(section.field, metric)
-        for board in found:
-            name = f"{section.name}/{board.name}" if section.name else board.name
-            standings = board.standings.assign(metric=board.metric.column)
-            parts.append(standings.assign(board=name)[["board", *standings.columns]])
-            table = boards.table(board)
-            title = f"{section.title}. {table.title}" if len(sections) > 1 else table.title
-            headline = boards.headline(board) if section is sections[0] else ""
-            tables.append(replace(table, title=title, notes=[*filter(None, [headline]), *table.notes]))
-        if not section.name:
-            samples = {sample for board in found for sample in board.by_sample.values.index}
-            counts = {"sample": len(samples), "dataset": len({dataset for dataset, _ in samples})}
-            notify(f"Compared on {' of '.join(f'{n} {noun}' + 's' * (n > 1) for noun, n in counts.items())}.")
-    return render(form, pd.concat(parts, ignore_index=True), *tables)
+    found = ranking.boards_by_section(sections, metric)
+    samples = {sample for _, board in found for sample in board.by_sample.values.index}
+    counts = {"sample": len(samples), "dataset": len({dataset for dataset, _ in samples})}
+    notify(f"Compared on {' of '.join(f'{n} {noun}' + 's' * (n > 1) for noun, n in counts.items())}.")
+    standings = pd.concat([_standings(section, board) for section, board in found], ignore_index=True)
+    tables, told = [], set[str]()
+    for section, board in found:
+        table = boards.table(board)
+        title = f"{section.title}. {table.title}" if len(sections) > 1 else table.title
+        headline = boards.headline(board) if section is sections[0] else ""
+        notes = [note for note in (headline, *table.notes) if note and note not in told]
+        tables.append(replace(table, title=title, notes=notes))
+        if form != "latex":  # whose tables go into a paper one by one
+            told.update(boards.tuning_notes(board))
+    return render(form, standings, *tables)
+
+
+def _standings(section: Section, board: Board) -> pd.DataFrame:
+    standings = board.standings.assign(metric=board.metric.column)
+    standings.insert(0, "board", f"{section.name}/{board.name}" if section.name else board.name)
+    return standings
 
 
 def _with_values(field: Field, metric: Metric, notify: Notify) -> Field:
@@ -86,6 +92,6 @@ def _report_notes(field: Field, table: pd.DataFrame) -> Iterator[str]:
     for source, rows in scores.groupby(scores["estimator"].map(field.sources), sort=False):
         timed = " Times are from other hardware." if rows["other_hardware"].any() else ""
         labels = ", ".join(rows["estimator"].unique())
-        yield f"From the {source} results, on seeds {spans(rows['seed'])}: {labels}.{timed}"
+        yield f"From the {source} results, on {seeds_in_words(rows['seed'])}: {labels}.{timed}"
     if oracles := [label for label in field.estimators if label in field.oracles]:
         yield f"Uses the truth to choose its setting on each dataset: {', '.join(oracles)}."

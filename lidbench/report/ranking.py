@@ -1,6 +1,6 @@
-"""Rank estimators on the same datasets and seeds, with bootstrap intervals and ties."""
+"""Rank estimators on the same datasets, with bootstrap intervals and ties."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,13 +9,14 @@ import pandas as pd
 
 from lidbench.errors import InputError
 from lidbench.report import bootstrap
-from lidbench.report.choice import Choice, spans
+from lidbench.report.absences import includes_another, never_run
+from lidbench.report.choice import Choice, seeds_in_words
 from lidbench.report.field import Field, on_samples
 from lidbench.report.metrics import METRICS, Metric
-from lidbench.report.penalties import Errors, on_shared_seeds, penalised
+from lidbench.report.penalties import Errors, penalised
 from lidbench.report.standings import Board, Standing
 
-__all__ = ["Board", "Section", "boards", "main_board", "possible_boards", "sections"]
+__all__ = ["Board", "Section", "boards", "boards_by_section", "main_board", "sections"]
 
 _BIAS = Metric("absolute_bias", "Absolute error of the mean")
 _CHANGES = {
@@ -52,7 +53,7 @@ class Section:
 
 def boards(field: Field, metric: Metric | None = None) -> list[Board]:
     """Every board that the results allow. By default they rank the relative error, and known changes."""
-    if found := possible_boards(field, metric):
+    if found := list(_boards(field, _kinds(metric))):
         return found
     if metric is not None and metric.column == "change":
         raise InputError(
@@ -63,9 +64,15 @@ def boards(field: Field, metric: Metric | None = None) -> list[Board]:
     raise InputError("None of these results has a value of that metric. Choose another with --metric.")
 
 
-def possible_boards(field: Field, metric: Metric | None = None) -> list[Board]:
-    """As `boards`, but there may be none."""
-    return list(_boards(field, _kinds(metric)))
+def boards_by_section(sections: Iterable[Section], metric: Metric | None) -> list[tuple[Section, Board]]:
+    """A suite may have no board of that metric. It is an error only if all datasets together have none."""
+    return [
+        (section, board)
+        for section in sections
+        for board in (
+            _boards(section.field, _kinds(metric)) if section.name else boards(section.field, metric)
+        )
+    ]
 
 
 def main_board(field: Field, metric: Metric | None = None) -> Board:
@@ -83,12 +90,19 @@ def sections(field: Field, by_suite: bool = False) -> list[Section]:
     tuned = {label for name in tuned_suites for label in suites.get(name, ())}
     untuned = {name: labels for name, labels in suites.items() if not labels & tuned}
     clean = [label for label in field.datasets if any(label in labels for labels in untuned.values())]
+
+    def on(choice: Choice) -> Field:
+        """It keeps every estimator, so that a board can name those that were never run there."""
+        return replace(field.select(choice), estimators=field.estimators)
+
     found = [Section("", "All datasets", field)]
     if tuned and clean:
         title = f"Suites that no estimator here was tuned on: {', '.join(untuned)}"
-        found.insert(0, Section("untuned", title, field.select(Choice(datasets=clean))))
-    if by_suite:
-        found += [Section(name, f"Suite {name}", field.select(Choice(suite=name))) for name in suites]
+        found.insert(0, Section("untuned", title, on(Choice(datasets=clean))))
+    for name, labels in suites.items() if by_suite else ():
+        repeats_all = labels == field.datasets.keys() and includes_another(name, suites)
+        if not repeats_all:
+            found.append(Section(name, f"Suite {name}", on(Choice(suite=name))))
     return found
 
 
@@ -103,16 +117,21 @@ def _kinds(metric: Metric | None) -> dict[str, Metric]:
 
 
 def _boards(field: Field, kinds: dict[str, Metric]) -> Iterator[Board]:
-    scores = on_shared_seeds(field.scores[field.scores["part"] == ""])
+    scores = field.scores[field.scores["part"] == ""]
     pointwise = [label for label, info in field.estimators.items() if info.pointwise]
     for name, metric in kinds.items():
-        rows = scores[scores["estimator"].isin(pointwise)] if name in ("per-point", "change") else scores
+        if (measured := field.samples.dropna(subset=f"worst_{metric.column}")).empty:
+            continue
+        eligible = pointwise if name in ("per-point", "change") else list(field.estimators)
+        rows = scores[scores["estimator"].isin(eligible) & on_samples(scores, measured)]
+        absent = never_run(eligible, rows, field.suites)
+        rows = rows[~rows["estimator"].isin(absent)]
         if errors := penalised(field, rows, metric.column):
-            rows = rows[on_samples(rows, errors.values.index.to_frame(index=False))]
             counted = rows["estimator"].isin(errors.values.columns)
+            left_out = {label: f"never run on {', '.join(suites)}" for label, suites in absent.items()}
+            left_out |= dict.fromkeys(rows.loc[~counted, "estimator"], "their summaries lack this measure")
             own = field.with_scores(rows[counted])
             draws = _draws(errors, own)
-            left_out = tuple(rows.loc[~counted, "estimator"].unique())
             yield Board(name, metric, own, errors, draws, _entrants(errors, draws, own), left_out)
 
 
@@ -137,6 +156,7 @@ def _entrants(errors: Errors, draws: pd.DataFrame, field: Field) -> list[Standin
     low, high = np.quantile(draws, [0.025, 0.975], axis=0) if len(draws) else (np.nan, np.nan)
     answered = errors.answered.groupby("dataset").mean().mean()
     measured = pd.DataFrame({"error": errors.overall(), "low": low, "high": high, "answered": answered})
+    flags["fewer_seeds"] = errors.has_fewer_seeds()
     numbers: Any = measured.join([by_dataset.groupby("estimator").mean(), flags]).to_dict("index")
     return [
         Standing(
@@ -159,5 +179,5 @@ def _tuning(field: Field, label: str) -> str:
     settings = f"the best of {tuning.get('tried', 'the')} settings"
     sweep = f" ({tuning['sweep']})" if tuning.get("sweep") else ""
     suites = f" on {', '.join(tuning['suites'])}" if tuning.get("suites") else ""
-    seeds = f", seeds {spans(tuning['seeds'])}" if tuning.get("seeds") else ""
+    seeds = f", {seeds_in_words(tuning['seeds'])}" if tuning.get("seeds") else ""
     return settings + sweep + suites + seeds

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lidbench.errors import InputError
 from lidbench.report import oracles, rivals, summaries
-from lidbench.report.choice import Choice, new_names, refuse_clashes, some, spans
+from lidbench.report.choice import Choice, new_names, refuse_clashes, seeds_option, some
 from lidbench.report.field import Field, on_samples
 from lidbench.report.results import Results
 from lidbench.report.rivals import Notify, Revisions
@@ -118,12 +118,11 @@ class Request:
         store = Store(self.store)
         everything = read(store, self.notify, only, flat, may_be_empty)
         results = everything if self.choice.seeds is not None else everything.without_tuning()
-        if hidden := spans(seed for _, _, seed in everything.slots.keys() - results.slots.keys()):
+        if hidden := {seed for _, _, seed in everything.slots.keys() - results.slots.keys()}:
+            advice = f"To see them, add {seeds_option(hidden)}."
             if not (results.slots or may_be_empty):
-                raise InputError(
-                    f"{store.root} holds only results of tuning. To see them, add --seeds {hidden}."
-                )
-            self.notify(f"Results of tuning are left out. To see them, add --seeds {hidden}.")
+                raise InputError(f"{store.root} holds only results of tuning. {advice}")
+            self.notify(f"Results of tuning are left out. {advice}")
         return results
 
 

@@ -1,7 +1,7 @@
 """One board: the standings of some estimators by one error."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -31,6 +31,7 @@ class Standing:
     Attributes:
         rank: None for one that `uses_truth`.
         low: With `high`, the error's 95% interval.
+        fewer_seeds: Whether others on the board have seeds that it was not asked for.
         tuned_on: The suites on which its defaults or settings were chosen.
         tuning: How a tuning chose the settings in its label, if one did.
         source: Where its results come from, if not from the store.
@@ -48,6 +49,7 @@ class Standing:
     answered: float
     coverage: float
     rerun_failed: bool
+    fewer_seeds: bool
     uses_truth: bool
     scale_from: str
     tuned_on: str
@@ -63,7 +65,7 @@ class Board:
         field: The cells that count for it.
         draws: Each estimator's error in each resample. It has no rows if there is nothing to resample.
         entrants: The estimators' lines, without what depends on who else is ranked.
-        left_out: The estimators whose summaries lack this measure.
+        left_out: The estimators that are not on it, each with the reason.
     """
 
     name: str
@@ -72,7 +74,7 @@ class Board:
     by_sample: Errors
     draws: pd.DataFrame
     entrants: list[Standing]
-    left_out: tuple[str, ...] = ()
+    left_out: Mapping[str, str]
 
     @property
     def title(self) -> str:
@@ -152,7 +154,8 @@ class Board:
         """The same board with only these estimators on it."""
         chosen = set(labels)
         entrants = [entrant for entrant in self.entrants if entrant.estimator in chosen]
-        return replace(self, entrants=entrants, left_out=tuple(k for k in self.left_out if k in chosen))
+        left_out = {label: reason for label, reason in self.left_out.items() if label in chosen}
+        return replace(self, entrants=entrants, left_out=left_out)
 
 
 def _ranks(draws: np.ndarray) -> list[int]:

@@ -10,8 +10,9 @@ from typing import Any
 import pandas as pd
 
 from lidbench.errors import InputError, describe
-from lidbench.report.choice import spans
+from lidbench.report.choice import seeds_in_words
 from lidbench.report.field import SAMPLE, Field
+from lidbench.report.measures import of_the_mean
 from lidbench.report.scores import OF_THE_CELL, WORST
 from lidbench.store import TUNING_SEEDS, DatasetInfo, EstimatorInfo, digest
 from lidbench.system.files import atomic
@@ -30,10 +31,13 @@ def write(field: Field, path: Path) -> None:
     tuning = {seed for record in field.tuned.values() for seed in record.get("seeds", ())}
     if leaked := [seed for seed in scores["seed"].unique() if seed >= TUNING_SEEDS or seed in tuning]:
         raise InputError(
-            f"Seeds {spans(leaked)} are for tuning, and are never published. Choose others with --seeds."
+            f"Seeds of tuning are never published, and these results hold {seeds_in_words(leaked)}. "
+            "Choose others with --seeds."
         )
     hardware = list(scores["hardware"].unique())
     scores = scores.assign(machine=scores["hardware"].map(hardware.index))
+    for name, implied in _implied(scores).items():
+        scores[name] = scores[name].mask(scores[name] == implied)
     facts = scores.groupby(SAMPLE)[_FACTS].first()
     results = {
         "estimators": [asdict(info) for info in field.estimators.values()],
@@ -98,6 +102,7 @@ def _field(content: dict[str, Any]) -> Field:
     scores = _frame(results["scores"], OF_THE_CELL).merge(
         samples[[*SAMPLE, *_FACTS]], how="left", validate="m:1"
     )
+    scores = scores.fillna(dict(_implied(scores).items()))
     hardware = scores.pop("machine").map(content["hardware"].__getitem__)
     estimators = {info["label"]: EstimatorInfo(**info) for info in results["estimators"]}
     return Field(
@@ -115,6 +120,11 @@ def _field(content: dict[str, Any]) -> Field:
     )
 
 
+def _implied(scores: pd.DataFrame) -> pd.DataFrame:
+    """The measures that follow from each cell's mean. A file holds only those that differ from these."""
+    return pd.DataFrame(of_the_mean(scores["mean"].to_numpy(), scores["true_lid"].to_numpy()), scores.index)
+
+
 def _table(frame: pd.DataFrame) -> dict[str, Any]:
     """Rows of plain values. The emptiest columns go last, where a row can end before them."""
     frame = frame[
@@ -122,11 +132,17 @@ def _table(frame: pd.DataFrame) -> dict[str, Any]:
     ]
     rows = []
     for values in frame.astype(object).to_numpy().tolist():
-        row = [None if isinstance(value, float) and math.isnan(value) else value for value in values]
+        row = [_shortest(value) if isinstance(value, float) else value for value in values]
         while row[-1] is None:
             row.pop()
         rows.append(row)
     return {"columns": list(frame.columns), "rows": rows}
+
+
+def _shortest(number: float) -> float | None:
+    if math.isnan(number):
+        return None
+    return int(number) if number.is_integer() and abs(number) < 1e9 else number
 
 
 def _frame(table: dict[str, Any], numbers: list[str]) -> pd.DataFrame:

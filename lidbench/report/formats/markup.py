@@ -19,6 +19,7 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "×": r"$\times$",
     "†": r"\dag{}",
     "‡": r"\ddag{}",
+    "§": r"\S{}",
     "–": "--",
     "—": "---",
     "−": "$-$",

@@ -30,12 +30,7 @@ class Views:
     """A view is one board on one section's datasets."""
 
     def __init__(self, field: Field, metric: Metric | None) -> None:
-        whole = ranking.boards(field, metric)
-        self._boards = [
-            (section, board)
-            for section in ranking.sections(field, by_suite=True)
-            for board in (whole if section.field is field else ranking.possible_boards(section.field, metric))
-        ]
+        self._boards = ranking.boards_by_section(ranking.sections(field, by_suite=True), metric)
         self.first = self._boards[0][1]
         estimators = {label for _, board in self._boards for label in board.field.estimators}
         datasets = {label for _, board in self._boards for label in board.field.datasets}

@@ -70,7 +70,7 @@ class Drawing:
             return heatmap(errors.by_dataset(field, metric), metric)
         board = errors.choose_board(field, metric, self.board, notify)
         if self.by_suite:
-            return heatmap(errors.suite_table(field, board, metric), board.metric)
+            return heatmap(errors.suite_table(field, board.name, metric), board.metric)
         return heatmap(errors.board_table(board), errors.dataset_metric(board))
 
     def _pareto(self, field: Field, notify: Notify) -> Figure:

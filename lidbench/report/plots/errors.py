@@ -4,6 +4,7 @@ import pandas as pd
 
 from lidbench.errors import InputError, unknown
 from lidbench.report import ranking
+from lidbench.report.boards import left_out_notes
 from lidbench.report.choice import some
 from lidbench.report.field import Field
 from lidbench.report.metrics import METRICS, RANKABLE, Metric
@@ -30,11 +31,21 @@ def choose_board(field: Field, metric: Metric | None, name: str | None, notify: 
         if name not in boards:
             raise unknown("board of these results:", name, boards)
         board = boards[name]
-    if absent := [label for label in field.estimators if label not in board.field.estimators]:
+    _tell_of_gaps(field, board, notify)
+    return board
+
+
+def _tell_of_gaps(field: Field, board: Board, notify: Notify) -> None:
+    """Say what a figure of the board does not show."""
+    accounted_for = {*board.labels, *board.left_out}
+    if absent := [label for label in field.estimators if label not in accounted_for]:
         notify(f"Not on the {board.name} board: {some(absent)}.")
+    for note in left_out_notes(board):
+        notify(note)
     if len(gaps := board.answered.columns[(board.answered < 1).any()]):
         notify(f"A lacking answer counts as the worst that anyone gave there: {some(gaps)}.")
-    return board
+    if fewer := [line.estimator for line in board.lines if line.fewer_seeds]:
+        notify(f"Run on fewer seeds than the others: {some(fewer)}.")
 
 
 def dataset_metric(board: Board) -> Metric:
@@ -55,12 +66,11 @@ def board_table(board: Board) -> pd.DataFrame:
     return board.errors.where(board.answered > 0)[board.standings["estimator"]]
 
 
-def suite_table(field: Field, board: Board, metric: Metric | None) -> pd.DataFrame:
-    """Suites by estimators: the errors of `leaderboard --by-suite`."""
+def suite_table(field: Field, name: str, metric: Metric | None) -> pd.DataFrame:
+    """Suites by estimators: that board's errors in `leaderboard --by-suite`, in the first row's order."""
     rows = {
-        section.name or section.title: {line.estimator: line.error for line in other.lines if line.answered}
-        for section in ranking.sections(field, by_suite=True)
-        for other in ranking.possible_boards(section.field, metric)
-        if other.name == board.name
+        section.name or section.title: {line.estimator: line.error for line in board.lines if line.answered}
+        for section, board in ranking.boards_by_section(ranking.sections(field, by_suite=True), metric)
+        if board.name == name
     }
-    return pd.DataFrame(rows).T.reindex(columns=board.standings["estimator"])
+    return pd.DataFrame(list(rows.values()), index=list(rows))
