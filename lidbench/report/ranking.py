@@ -128,7 +128,11 @@ def _boards(field: Field, kinds: dict[str, Metric]) -> Iterator[Board]:
         rows = rows[~rows["estimator"].isin(absent)]
         if errors := penalised(field, rows, metric.column):
             counted = rows["estimator"].isin(errors.values.columns)
-            left_out = {label: f"never run on {', '.join(suites)}" for label, suites in absent.items()}
+            left_out = {
+                label: f"they were never run on {', '.join(suites)}"
+                for label, suites in absent.items()
+                if label not in field.oracles  # which exist only where there is a truth
+            }
             left_out |= dict.fromkeys(rows.loc[~counted, "estimator"], "their summaries lack this measure")
             own = field.with_scores(rows[counted])
             draws = _draws(errors, own)

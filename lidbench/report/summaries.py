@@ -26,7 +26,7 @@ _OPENINGS = (b'{"lidbench_summaries"', b'{"estimators":[')  # format 1 began wit
 
 
 def write(field: Field, path: Path) -> None:
-    """Numbers are written in full, so that the file ranks exactly as the store does."""
+    """Errors are written in full, so that the file ranks exactly as the store does."""
     scores = field.scores[field.scores["part"] == ""]
     tuning = {seed for record in field.tuned.values() for seed in record.get("seeds", ())}
     if leaked := [seed for seed in scores["seed"].unique() if seed >= TUNING_SEEDS or seed in tuning]:
@@ -35,7 +35,9 @@ def write(field: Field, path: Path) -> None:
             "Choose others with --seeds."
         )
     hardware = list(scores["hardware"].unique())
-    scores = scores.assign(machine=scores["hardware"].map(hardware.index))
+    scores = scores.assign(machine=scores["hardware"].map(hardware.index)).round(
+        {"seconds": 6, "memory_mb": 2}
+    )
     for name, implied in _implied(scores).items():
         scores[name] = scores[name].mask(scores[name] == implied)
     facts = scores.groupby(SAMPLE)[_FACTS].first()

@@ -43,10 +43,52 @@ def test_global_estimators_are_ranked_on_the_mean_alone(records, fill):
     )
 
 
-def test_estimators_meet_on_the_same_seeds(board, fill):
-    fill({"long": lambda d, seed: 1.1 if seed < 2 else 9.0}, seeds=5)
-    fill({"short": lambda *_: 1.2}, seeds=2)
-    assert errors(board()) == pytest.approx({"long": 0.1, "short": 0.2})
+def suite(name, *datasets):
+    """What a run of that suite records, as part of a larger one."""
+    members = {"every": ["easy", "fair", "hard", "worse"], name: list(datasets)}
+    return {"suites": {key: {"description": "", "datasets": labels} for key, labels in members.items()}}
+
+
+def test_each_estimator_is_scored_on_the_seeds_asked_of_it(cli, board, put):
+    put({"quick": lambda d, seed: [11, 12, 16][seed]}, {"x": 10, "y": 10}, seeds=[0, 1, 2])
+    put({"slow": always(12), "broken": always(10)}, {"x": 10, "y": 10})
+    put({"broken": always("failed")}, {"x": 10}, seeds=[1])
+    assert [(name, r["error"], r["answered"], r["fewer_seeds"]) for name, r in board().items()] == [
+        ("broken", pytest.approx(0.5 / 4), 0.75, True),
+        ("slow", pytest.approx(0.2), 1, True),
+        ("quick", pytest.approx(0.3), 1, False),
+    ]
+    assert (board()["slow"]["low"], board()["slow"]["high"]) == pytest.approx((0.2, 0.2))
+    assert errors(board("--seeds", 1))["quick"] == pytest.approx(0.1)
+    assert r"slow \S{} &" in cli("leaderboard", "--format", "latex").stdout
+
+
+def test_one_never_run_on_a_suite_is_left_off_the_boards_that_hold_it(cli, board, put):
+    put({"slow": always(2), "quick": always(3)}, {"easy": 2, "fair": 2}, **suite("small", "easy", "fair"))
+    put({"quick": always(4)}, {"hard": 2, "worse": 2}, **suite("large", "hard", "worse"))
+    assert errors(board()) == {"quick": 0.75}
+    assert errors(board("--by-suite", name="small/per-point")) == {"slow": 0, "quick": 0.5}
+    shown = cli("leaderboard", "--by-suite", "--format", "markdown").stdout
+    assert shown.count("Left out, since they were never run on large: slow.") == 4  # two boards, twice
+    assert "Suite every" not in shown
+
+
+def test_skipping_part_of_a_suite_costs_the_worst_answer(board, put):
+    put({"honest": always(3)}, {"easy": 2, "hard": 2}, **suite("both", "easy", "hard"))
+    put({"picky": always(2)}, {"easy": 2})
+    assert errors(board()) == {"honest": 0.5, "picky": 0.75}
+
+
+def test_a_suite_with_no_truth_keeps_nobody_off_the_boards_of_errors(board, put):
+    put({"slow": always(2), "quick": always(3)}, {"easy": 2}, **suite("small", "easy"))
+    put({"quick": always([4])}, {"hard": {}}, **suite("real", "hard"))
+    assert errors(board()) == {"slow": 0, "quick": 0.5}
+
+
+def test_where_nobody_ran_every_suite_all_are_ranked_with_their_gaps(board, put):
+    put({"a": always(2)}, {"easy": 2}, **suite("first", "easy"))
+    put({"b": always(3)}, {"hard": 2}, **suite("second", "hard"))
+    assert errors(board()) == {"a": 0.75, "b": 1}
 
 
 @pytest.mark.parametrize("gap", ["failed", "skipped", "missing"])
@@ -128,7 +170,7 @@ def test_the_headline_is_what_nothing_was_tuned_on(cli, records, put):
     shown = cli("leaderboard", "--format", "markdown", "--by-suite").stdout
     assert shown.startswith("Suites that no estimator here was tuned on: away.")
     assert "own is ours, at 10.0%. The best tuned rival is rival:k=9, at 20.0%." in shown
-    assert "rival:k=9 is the best of 2 settings (rival:k=3+9) on home, seeds 1000-1001." in shown
+    assert shown.count("rival:k=9 is the best of 2 settings (rival:k=3+9) on home, seeds 1000-1001.") == 1
     assert "| echo † |" in shown
     assert shown.index("All datasets.") < shown.index("Suite home.")
 

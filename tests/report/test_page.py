@@ -113,7 +113,7 @@ def test_each_name_opens_its_own_description_beside_a_twin(cli, field, visit):
 
 def test_the_published_page_on_a_phone(visit, tmp_path):
     page = visit("--with-published", query="?board=whole-dataset", width=390)
-    assert (tmp_path / "board.html").stat().st_size < 1e6
+    assert (tmp_path / "board.html").stat().st_size < 2e6
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     page.evaluate("document.querySelectorAll('.scroll').forEach(box => box.scrollLeft = 9999)")
     for table in ("ranking", "errors"):

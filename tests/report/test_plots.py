@@ -168,6 +168,15 @@ def test_figures_show_the_errors_of_the_leaderboard(cli, fill, asked, board):
         assert dict(zip(names, means, strict=True)) == pytest.approx(expected)
 
 
+def test_the_heat_map_of_suites_keeps_one_that_was_not_run_on_all(put):
+    for name, answers in {"small": {"slow": 2, "quick": 3}, "large": {"quick": 4}}.items():
+        estimators = {label: lambda *_, lid=lid: lid for label, lid in answers.items()}
+        store = put(estimators, {f"{name} set": 2}, suite=name)
+    panel = plot("heatmap", store.root, by_suite=True).axes[0]
+    assert [text.get_text() for text in panel.get_xticklabels()] == ["quick", "slow"]
+    assert panel.collections[0].get_array().tolist() == [[0.75, None], [0.5, 0], [1, None]]
+
+
 def test_the_diagram_joins_those_within_the_critical_difference(fill):
     # Demšar's table 5 has q = 2.343 for three methods, so on 6 datasets the difference is 1.35.
     figure = plot("cd", fill({"a": lambda *_: 1.1, "b": lambda *_: 1.2, "c": lambda *_: 1.3}, 6, 1).root)
@@ -176,11 +185,18 @@ def test_the_diagram_joins_those_within_the_critical_difference(fill):
     np.testing.assert_allclose(bars, [[1, 2], [2, 3]], atol=0.02)
 
 
-def test_the_published_pareto_plot_names_its_points_apart_and_marks_the_front(tmp_path):
-    figure = plot("pareto", tmp_path, with_published=True, board="per-point", width=3.3)
+def test_a_crowded_pareto_plot_names_its_points_apart_and_marks_the_front(tmp_path):
+    store, dataset = Store(tmp_path), DatasetInfo("set", "set")
+    for place, (error, seconds) in enumerate(np.random.default_rng(0).lognormal(-2, 1, (20, 2))):
+        info, arrays = (
+            EstimatorInfo(*[f"method{place}"] * 3),
+            {"truth": np.ones(1), "lid": np.array([1 + error])},
+        )
+        store.write(Cell(info, dataset, 0, "sample", shape=[9, 9], fit_seconds=seconds, arrays=arrays))
+    figure = plot("pareto", tmp_path, width=3.3)
     figure.draw_without_rendering()
     points = names_of_points(figure)
-    assert len(points) > 10
+    assert len(points) == 20
     assert not figure.legends
     for first, second in itertools.combinations(points.values(), 2):
         assert not first.get_window_extent().padded(-1).overlaps(second.get_window_extent().padded(-1))

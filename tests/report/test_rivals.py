@@ -31,15 +31,28 @@ def test_an_author_sees_their_place_among_the_published(cli, board, toys):
     cli("run", "--plugin", toys, "--estimators", "constant", "--datasets", "sphere,cube", "--seeds", 1)
     ranked = {label.partition(" (revision")[0]: record for label, record in board("--with-published").items()}
     assert ranked["tangent"]["error"] < ranked["mle"]["error"] < ranked["constant"]["error"]
-    assert ranked["constant"]["answered"] == ranked["lidl-paper"]["answered"] == 1
+    assert ranked["constant"]["answered"] == ranked["mle"]["answered"] == 1
+
+
+def test_a_few_sets_are_ranked_among_those_that_were_published_on_them(board, put, publish):
+    suites = {name: {"description": "", "datasets": [f"{name}1", f"{name}2"]} for name in "ab"}
+    put({"slow": always(2)}, {"a1": 2, "a2": 2}, out="theirs")
+    publish({"quick": lambda d, s: 3 + s}, dict.fromkeys(["a1", "a2", "b1", "b2"], 2), [0, 1], suites=suites)
+    put({"mine": always(2.5)}, {"a1": 2, "b1": 2}, seeds=[0, 1, 2])
+    assert {name: r["error"] for name, r in board("--with-published").items()} == {
+        "mine": 0.25,
+        "quick": 0.75,
+    }
+    assert [*board("--with-published", "--suite", "a")] == ["slow", "mine", "quick"]
 
 
 def test_a_published_dataset_draws_its_published_sample_or_has_a_new_revision():
     published, registry = summaries.read(summaries.PUBLISHED), Registry()
-    checked = 0
-    for sample in published.samples.drop_duplicates("dataset").itertuples():
+    labels = [label for name in ("table1", "manifolds", "stress") for label in published.suites[name]]
+    firsts, checked = published.samples.drop_duplicates("dataset"), 0
+    for sample in firsts[firsts["dataset"].isin(labels)].itertuples():
         info = published.datasets[sample.dataset]
-        is_quick = np.prod(sample.statistics[:2]) <= 100_000 and "path" not in info.settings
+        is_quick = np.prod(sample.statistics[:2]) <= 100_000
         if is_quick and registry.datasets[info.name].value.revision == info.revision:
             (dataset,) = registry.select_datasets(info.label)
             assert statistics_agree(draw(dataset.recipe, sample.seed).statistics, sample.statistics), (
@@ -57,6 +70,9 @@ def test_summaries_rank_exactly_as_their_store_does(cli, records, put):
     put(dict.fromkeys("abc", noisy) | {"no": always("skipped")}, dict.fromkeys("zyx", 2), seeds=[0, 1])
     own = records("leaderboard", "--summaries", "all.json")
     assert records("leaderboard", "empty", "--with", "all.json") == [r | {"source": "all"} for r in own]
+    assert records("report", "empty", "--with", "all.json") == [
+        r | {"source": "all"} for r in records("report")
+    ]
 
 
 @pytest.mark.parametrize(

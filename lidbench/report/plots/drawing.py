@@ -11,7 +11,7 @@ from lidbench.report.field import Field
 from lidbench.report.metrics import METRICS, Metric
 from lidbench.report.plots import KINDS, errors, pointwise
 from lidbench.report.plots.heatmap import heatmap
-from lidbench.report.plots.pareto import pareto
+from lidbench.report.plots.pareto import mixes_hardware, pareto
 from lidbench.report.plots.scaling import Scaling
 from lidbench.report.plots.style import Styles
 from lidbench.report.plots.theme import theme
@@ -75,8 +75,10 @@ class Drawing:
 
     def _pareto(self, field: Field, notify: Notify) -> Figure:
         board = errors.choose_board(field, self.metric, self.board, notify)
-        if board.standings["other_hardware"].any():
+        if mixes_hardware(board):
             notify("+ marks a time from other hardware.")
+        elif board.lines[0].other_hardware:
+            notify("All times are from other hardware.")
         return pareto(board, own=field.estimators.keys() - field.sources if field.sources else ())
 
     def _cd(self, field: Field, notify: Notify) -> Figure:

@@ -38,7 +38,8 @@ def pareto(board: Board, own: Collection[str] = ()) -> Figure:
     panel.set(xlabel="Seconds per sample", ylabel=fold(board.metric.title))
 
     named = points.loc[(in_front | is_own).sort_values(ascending=False, kind="stable").index[:MOST_NAMES]]
-    marks = np.char.add(np.where(named["answered"] < 1, "*", ""), np.where(named["other_hardware"], "+", ""))
+    timed_elsewhere = named["other_hardware"] & mixes_hardware(board)
+    marks = np.char.add(np.where(named["answered"] < 1, "*", ""), np.where(timed_elsewhere, "+", ""))
     names = without_paths(named["estimator"]).values()
     texts = [
         fold(name + mark, 1.2, font_size("legend.fontsize")) for name, mark in zip(names, marks, strict=True)
@@ -46,6 +47,11 @@ def pareto(board: Board, own: Collection[str] = ()) -> Figure:
     fonts = [{"weight": "bold", "color": colours[i]} if in_front[i] or is_own[i] else {} for i in named.index]
     name_points(panel, named[["seconds", "error"]].to_numpy(float), texts, fonts)
     return figure
+
+
+def mixes_hardware(board: Board) -> bool:
+    """Whether only some of its times are from other hardware, so that a mark tells them apart."""
+    return len({line.other_hardware for line in board.lines}) > 1
 
 
 def on_front(board: Board) -> NDArray[np.bool_]:
