@@ -24,10 +24,12 @@ for title, catalogue in (("Estimators", registry.estimators), ("Datasets", regis
         defaults = [
             f"`{k}={v}`" for k, v in settings(first).items() if not (others and k in first.parameters)
         ]
+        is_own = title == "Estimators" and first.in_house
+        source = ", after ".join(filter(None, ["This project" * is_own, first.citation]))
         print(
             f"Defaults: {', '.join(defaults) or 'none'}."
             + (f" Needs: {first.needs}." if title == "Estimators" and not others else "")
-            + (f" Source: {first.citation}." * bool(first.citation))
+            + (f" Source: {source}." if source else "")
         )
 print("\n## Suites\n")
 for offer in registry.suites:

@@ -7,9 +7,6 @@ from lidbench.report.formats import Table, Text
 from lidbench.report.metrics import METRICS
 from lidbench.report.standings import Board, Standing
 
-OURS = "This project"
-"""What the citation of an estimator of lidbench's own starts with."""
-
 GAP_NOTE = (
     "* A failed, skipped, missing or NaN answer counts as the worst that anyone gave there, "
     "the ambient dimension included."
@@ -40,7 +37,7 @@ def table(board: Board) -> Table:
 def headline(board: Board) -> str:
     """The best of lidbench's own estimators beside the best rival that was tuned, if the board has both."""
     ranked = [line for line in board.lines if not line.uses_truth]
-    ours = [line for line in ranked if board.field.estimators[line.estimator].citation.startswith(OURS)]
+    ours = [line for line in ranked if board.field.estimators[line.estimator].in_house]
     rivals = [line for line in ranked if line not in ours and not line.scale_from]
     if not ours or not rivals:
         return ""

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from importlib.metadata import version
 from typing import Protocol
 
-from lidbench.report.boards import OURS
 from lidbench.report.choice import some
 from lidbench.report.formats import latex_text
 from lidbench.report.rivals import Notify
@@ -49,8 +48,6 @@ def bibliography(used: Iterable[Cited], notify: Notify) -> str:
 def _entries(item: Cited) -> list[str]:
     if item.bibtex.strip():
         return [entry.strip() for entry in _START.split(item.bibtex) if entry.strip()]
-    if item.citation.startswith(OURS):
-        return [_own_entry()]
     if not item.citation:
         return []
     key = re.sub(r"[^a-z0-9]+", "-", item.citation.lower()).strip("-")[:40].rstrip("-") or "source"

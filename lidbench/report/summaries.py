@@ -13,6 +13,7 @@ from lidbench.errors import InputError, describe
 from lidbench.report.choice import seeds_in_words
 from lidbench.report.field import SAMPLE, Field
 from lidbench.report.measures import of_the_mean
+from lidbench.report.results import upgraded
 from lidbench.report.scores import OF_THE_CELL, WORST
 from lidbench.store import TUNING_SEEDS, DatasetInfo, EstimatorInfo, digest
 from lidbench.system.files import atomic
@@ -106,7 +107,7 @@ def _field(content: dict[str, Any]) -> Field:
     )
     scores = scores.fillna(dict(_implied(scores).items()))
     hardware = scores.pop("machine").map(content["hardware"].__getitem__)
-    estimators = {info["label"]: EstimatorInfo(**info) for info in results["estimators"]}
+    estimators = {info["label"]: upgraded(EstimatorInfo(**info)) for info in results["estimators"]}
     return Field(
         scores=scores.assign(part="", hardware=hardware, other_hardware=False),
         samples=samples.drop(columns=_FACTS),

@@ -146,9 +146,10 @@ def test_a_family_is_one_piece_of_evidence(board, put, family, tied):
     assert [(name, r["tied"]) for name, r in board().items()] == [("a", tied), ("b", tied)]
 
 
-def test_the_headline_is_what_nothing_was_tuned_on(cli, records, put):
+@pytest.mark.parametrize("own", [{"in_house": True}, {"citation": "This project"}], ids=["today", "0.2.0"])
+def test_the_headline_is_what_nothing_was_tuned_on(cli, records, put, own):
     about = {
-        "ours": {"citation": "This project", "tuned_on": ["home"]},
+        "ours": {**own, "tuned_on": ["home"]},
         "echo": {"scale_from": "ours", "tuned_on": ["home"]},
     }
     offsets = {"ours": 0.2, "echo": 0.3, "rival:k=9": 0.4, "rival": 0.8}

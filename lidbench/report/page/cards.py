@@ -27,7 +27,7 @@ def estimators(field: Field) -> list[Card]:
             {
                 "Family": info.family,
                 "Answers": "at each point" if info.pointwise else "once for a whole dataset",
-                "Source": info.citation or "none given",
+                "Source": info.citation or ("lidbench" if info.in_house else "none given"),
                 "Settings": _settings(info.settings),
                 "Tuned on": ", ".join(field.tuned_on(label)),
                 "Scale from": info.scale_from,

@@ -53,7 +53,7 @@ ENTRIES = [
         "tangent",
         "tangent:Tangent",
         "Tangent directions of a denoiser, with a confidence.",
-        citation="This project",
+        in_house=True,
         revision=2,
     ),
     _matched("flipd", "FLIPD", "The Fokker-Planck estimator.", FLIPD),
