@@ -2,8 +2,7 @@
 
 import shutil
 import tempfile
-import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,8 @@ from lidbench.system.files import atomic, expand
 def beside_ids(findings: Sequence[Finding], queried: Queried) -> pd.DataFrame:
     data, estimates = queried.data, _estimates(findings, queried)
     carried = (data.ids or {"row": np.arange(len(data.complete))}) | data.labels
-    return pd.DataFrame({_apart(name, estimates): values for name, values in carried.items()} | estimates)
+    names = _names_beside(estimates, carried)
+    return pd.DataFrame({names[name]: values for name, values in carried.items()} | estimates)
 
 
 def write_table(frame: pd.DataFrame, path: Path) -> None:
@@ -34,19 +34,38 @@ def write_table(frame: pd.DataFrame, path: Path) -> None:
 def write_cells(findings: Sequence[Finding], queried: Queried, path: Path) -> None:
     """A copy of the .h5ad file that was read, with the estimates in `obs`."""
     require_cells(queried.source)
-    import anndata
+    import h5py
 
-    estimates = _estimates(findings, queried)
-    with (
-        warnings.catch_warnings(action="ignore"),  # of an older layout, which the copy brings up to date
-        pd.option_context("future.infer_string", False),  # anndata cannot write the strings of pandas 3
-        tempfile.TemporaryDirectory() as folder,  # HDF5 reads back what it writes, and a pipe cannot
-    ):
-        cells = anndata.read_h5ad(expand(queried.source))
-        cells.obs = cells.obs.rename(columns=lambda name: _apart(name, estimates)).assign(**estimates)
-        cells.write_h5ad(copy := Path(folder, "cells.h5ad"), convert_strings_to_categoricals=False)
+    with tempfile.TemporaryDirectory() as folder:  # HDF5 reads back what it writes, and a pipe cannot
+        copy = shutil.copyfile(expand(queried.source), Path(folder, "cells.h5ad"))
+        with h5py.File(copy, "r+") as cells:
+            add = _add_fields if isinstance(cells["obs"], h5py.Dataset) else _add_columns
+            add(cells, _estimates(findings, queried))
         with copy.open("rb") as content, atomic(path) as file:
             shutil.copyfileobj(content, file)
+
+
+def _add_columns(cells: Any, estimates: dict[str, Array]) -> None:
+    """Straight into the file, since anndata would load every matrix and cannot write pandas 3's strings."""
+    obs = cells["obs"]
+    names = _names_beside(estimates, list(obs.attrs["column-order"]))
+    for old, new in names.items():
+        obs.move(old, new)
+    for name, values in estimates.items():
+        obs[name] = values
+        obs[name].attrs.update({"encoding-type": "array", "encoding-version": "0.2.0"})
+    obs.attrs["column-order"] = [*names.values(), *estimates]
+
+
+def _add_fields(cells: Any, estimates: dict[str, Array]) -> None:
+    """Before anndata 0.7, `obs` was one array of records."""
+    records = cells["obs"][()]
+    names = _names_beside(estimates, records.dtype.names)
+    fields = {new: records[old] for old, new in names.items()} | estimates
+    del cells["obs"]
+    cells["obs"] = np.rec.fromarrays(
+        list(fields.values()), dtype=[(name, values.dtype) for name, values in fields.items()]
+    )
 
 
 def require_cells(source: Any) -> None:
@@ -73,5 +92,11 @@ def _estimates(findings: Sequence[Finding], queried: Queried) -> dict[str, Array
     return columns
 
 
-def _apart(name: str, estimates: dict[str, Array]) -> str:
-    return f"{name}_input" if name in estimates else name
+def _names_beside(estimates: Collection[str], inputs: Collection[str]) -> dict[str, str]:
+    """The input's column names, with a new one for each that an estimate takes."""
+    names = {}
+    for name in inputs:
+        names[name] = name
+        while name in estimates and (names[name] in estimates or names[name] in inputs):
+            names[name] += "_input"
+    return names

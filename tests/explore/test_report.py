@@ -4,6 +4,7 @@ import json
 import shutil
 
 import anndata
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -66,25 +67,43 @@ def test_the_page_and_the_notebook_s_cell_in_a_browser(cli, tmp_path):
     assert [url for url in requests if not url.startswith("data:")] == [(tmp_path / "x.html").as_uri()]
 
 
-@pytest.mark.filterwarnings("ignore:The .future.infer_string")
 def test_single_cells_get_a_copy_with_their_estimates(cli, tmp_path):
     layout = np.random.default_rng(1).random((200, 2))
-    with pd.option_context("future.infer_string", False):
-        obs = pd.DataFrame({"cell_type": pd.Categorical(["B", "T"] * 100), "mle": 7.0}).rename("c{}".format)
-        cells = anndata.AnnData(
-            np.eye(200, 5), obs, uns={"kept": "yes"}, obsm={"X_pca": POINTS, "X_umap": layout}
-        )
-        cells.write_h5ad(tmp_path / "cells.h5ad")
+    # anndata cannot write the strings of pandas 3.
+    types = pd.Categorical(["B", "T"] * 100, pd.Index(["B", "T"], object))
+    obs = pd.DataFrame({"cell_type": types, "mle": 7.0}, pd.Index([f"c{n}" for n in range(200)], object))
+    var = pd.DataFrame(index=pd.Index(list("abcde"), object))
+    cells = anndata.AnnData(
+        np.eye(200, 5), obs, var, {"kept": "yes"}, obsm={"X_pca": POINTS, "X_umap": layout}
+    )
+    cells.write_h5ad(tmp_path / "cells.h5ad")
     result = cli("estimate", "cells.h5ad", "--columns", "X_pca", "--estimators", "mle", "--to", "out.h5ad")
     assert result.returncode == 0, result.stderr
     copy = anndata.read_h5ad(tmp_path / "out.h5ad")
     np.testing.assert_allclose(copy.obs["mle"], lidbench.estimator("mle").fit_predict(POINTS))
     assert (list(copy.obs), copy.uns["kept"]) == (["cell_type", "mle_input", "mle"], "yes")
     assert copy.obs_names.tolist() == cells.obs_names.tolist()
+    lidbench.estimate(tmp_path / "out.h5ad", "mle", columns="X_pca").save(tmp_path / "again.h5ad")
+    again = anndata.read_h5ad(tmp_path / "again.h5ad").obs
+    assert (list(again), again["mle_input"].max()) == (
+        ["cell_type", "mle_input", "mle_input_input", "mle"],
+        7,
+    )
 
     panels = {p.get_title(): p for p in lidbench.estimate(cells, "mle", columns="X_pca").plot(width=9).axes}
     np.testing.assert_allclose(panels["X_umap, coloured by mle"].collections[0].get_offsets(), layout)
     assert [label.get_text() for label in panels["mle by cell_type"].get_yticklabels()] == ["B", "T"]
+
+
+@pytest.mark.filterwarnings("ignore")  # of the old layout
+def test_single_cells_in_the_layout_before_anndata_0_7(tmp_path):
+    with h5py.File(tmp_path / "old.h5ad", "w") as file:
+        file["X"] = POINTS
+        file["obs"] = np.array([(f"c{n}", n) for n in range(200)], [("index", "S4"), ("genes", int)])
+    lidbench.estimate(tmp_path / "old.h5ad", "mle").save(tmp_path / "out.h5ad")
+    obs = anndata.read_h5ad(tmp_path / "out.h5ad").obs
+    assert obs.loc["c7", "genes"] == 7
+    np.testing.assert_allclose(obs["mle"], lidbench.estimator("mle").fit_predict(POINTS))
 
 
 def test_only_single_cells_can_be_copied(cli):
