@@ -160,11 +160,11 @@ def _incomplete(sheet: Sheet, coordinates: list[Column], complete: Array) -> Inp
             break
     name, place = repr(column.name), np.argmin(np.isfinite(values))
     cell = str(values[place]) if column.is_block else column.text(slice(row, row + 1))[0]
-    where = f"{row} (counting from 0)" if sheet.row_lines is None else str(sheet.row_lines[row])
+    where = sheet.row_name(row).capitalize()
     dropping = "leave them out with --drop-incomplete, " if complete.any() else ""
     what = f"holds {cell[:60]!r}, which is not a finite number" if cell.strip() else "is blank"
     return InputError(
-        f"Row {where}, column {f'{place} of {name}' if column.is_block else name} {what}. "
+        f"{where}, column {f'{place} of {name}' if column.is_block else name} {what}. "
         f"Incomplete rows: {np.count_nonzero(~complete)} of {len(complete)}. "
         f"Mend them, {dropping}or --exclude the column."
     )

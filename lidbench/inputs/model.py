@@ -13,7 +13,7 @@ from lidbench.system import machine
 
 Array = NDArray[Any]
 
-LINE_KINDS = ("data", "header", "comment", "title", "footer", "blank")
+LINE_KINDS = ("data", "header", "comment", "title", "subtotal", "footer", "blank")
 
 
 @dataclass(frozen=True)
@@ -63,14 +63,23 @@ class Column:
     def is_block(self) -> bool:
         return self.numbers is not None and self.numbers.ndim > 1
 
+    @property
+    def first_numbers(self) -> Array:
+        """Its numbers or, of a block, the first in each row."""
+        return np.asarray(self.numbers.reshape(len(self), -1)[:, 0])
+
     def text(self, rows: slice = slice(None)) -> Array:
         cells = self.cells[rows]
         values = cells.to_pylist() if hasattr(cells, "to_pylist") else cells
         return np.array(["" if value is None else str(value) for value in values], dtype=object)
 
-    def first(self, count: int) -> Self:
-        numbers = None if self.numbers is None else self.numbers[:count]
-        return replace(self, cells=self.cells[:count], numbers=numbers)
+    def take(self, rows: Array) -> Self:
+        """These rows, which are in order."""
+        if rows[-1] == len(rows) - 1:  # the first ones need no copy
+            cells = self.cells[: len(rows)]
+        else:
+            cells = self.cells[rows] if isinstance(self.cells, np.ndarray) else self.cells.take(rows)
+        return replace(self, cells=cells, numbers=None if self.numbers is None else self.numbers[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +98,10 @@ class Sheet:
     lines: dict[str, int] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     embeddings: dict[str, Array] = field(default_factory=dict)
+
+    def row_name(self, row: int) -> str:
+        """A row as the user would find it."""
+        return f"row {row} (counting from 0)" if self.row_lines is None else f"row {self.row_lines[row]}"
 
 
 @dataclass(frozen=True, eq=False)

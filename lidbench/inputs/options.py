@@ -15,6 +15,7 @@ Metric = Literal["euclidean", "cosine", "manhattan", "hamming", "periodic", "pre
 Scale = Literal["none", "columns"]
 Decimal = Literal["point", "comma"]
 Quotes = Literal["enclose", "plain"]
+Subtotals = Literal["drop", "keep"]
 
 
 def _option(purpose: str, default: Any = None, **argument: Any) -> Any:
@@ -36,6 +37,9 @@ class FileOptions:
     encoding: str | None = _option("of a text file, such as shift_jis or cp1251", metavar="NAME")
     header: int | None = _option("the header's line from 1, or 0 for no header", type=int, metavar="LINE")
     footer: int | None = _option("how many rows at the foot are no data", type=int, metavar="N")
+    subtotals: Subtotals | None = _option(
+        "what to do with rows of sums or means above the foot", choices=get_args(Subtotals)
+    )
     quotes: Quotes | None = _option(
         "whether quotation marks enclose cells or are plain text", choices=get_args(Quotes)
     )

@@ -208,8 +208,8 @@ HOSTILE = st.lists(
 def test_hostile_text_loses_no_row(tmp_path_factory, cells, place, separator, has_header, is_quoted, seed):
     """Whether a careful writer quotes the cells, or a careless one joins them as they are."""
     text = [f"text {row}" for row in range(len(POINTS))]
-    # Not the last row, which the label "Total" would rightly make a footer.
-    for row, cell in zip(np.random.default_rng(seed).permutation(len(text) - 1), cells, strict=False):
+    # Not the first or last row, which the label "Total" would rightly take out.
+    for row, cell in zip(1 + np.random.default_rng(seed).permutation(len(text) - 2), cells, strict=False):
         text[row] = cell if is_quoted else cell.replace("\n", "").replace(separator, "")
     frame = FRAME.astype(str)
     frame.insert(place, "note", text)

@@ -17,6 +17,7 @@ from lidbench.inputs.options import Options
 from lidbench.inputs.tables.footers import without_footer
 from lidbench.inputs.tables.layout import Layout
 from lidbench.inputs.tables.rows import LOOKED_AT, Row
+from lidbench.inputs.tables.subtotals import without_subtotals
 
 CHUNK_CELLS = 1_000_000
 
@@ -109,10 +110,17 @@ def to_sheet(layout: Layout, body: Body, options: Options, separator: str | None
         notices.append(f"Titles left out above the table: {listed(quoted, 4)}")
     sheet = Sheet(columns, layout.header is not None, body.row_lines, dict(lines), notices)
     if layout.counts is None:
-        return without_footer(sheet, body.row_lines, body.odd, options.footer)
+        return _without_totals(sheet, body.odd, options)
     rows, values = layout.counts
     if rows != len(body.row_lines):
         notices = [*notices, f"Its first line promises {rows:,} rows, and it has {len(body.row_lines):,}."]
     if sum(bool(cell.strip()) for cell in layout.start.cells) > values:
         columns = [Column("token", body.texts[0], mark="id"), *columns[1:]]
     return replace(sheet, columns=columns, notices=notices)
+
+
+def _without_totals(sheet: Sheet, odd: set[int], options: Options) -> Sheet:
+    if options.footer is not None:  # which counts the rows as the file has them
+        return without_subtotals(without_footer(sheet, odd, options.footer), options.subtotals)
+    # Subtotals go first, since a grand total does not include them.
+    return without_footer(without_subtotals(sheet, options.subtotals), odd, None)

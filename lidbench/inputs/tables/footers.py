@@ -4,7 +4,6 @@ A row of values is left out only if it is labelled as a total or a mean, or as a
 """
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,43 +12,58 @@ from lidbench.errors import InputError
 from lidbench.inputs.cells import holds_fractions, kind
 from lidbench.inputs.model import Array, Column, Sheet, listed
 from lidbench.inputs.numbers import parse_columns
+from lidbench.inputs.tables.summaries import (
+    LABEL_COLUMNS,
+    STATISTIC_WORDS,
+    TOTAL_WORDS,
+    VALUE_COLUMNS,
+    as_matrix,
+    summary_in,
+)
 
 MOST_ROWS, MOST_COLUMNS = 60, 200  # that are looked at
-TOTAL = re.compile(r"((grand|overall|column) )?(totals?|sum|mean|average|avg)( (values?|(of )?all|n ?=.*))?")
-STATISTIC = re.compile(
-    r"std?|std? ?dev|sd|sem?|standard (deviation|error)|var(iance)?|m(in|ax)(imum)?|median|count|n|[27]5|50"
-)
+TOTAL = re.compile(rf"((grand|overall|column) )?({TOTAL_WORDS})( (values?|(of )?all|n ?=.*))?")
+STATISTIC = re.compile(f"{STATISTIC_WORDS}|[27]5|50")
 OTHER_LABELS = ("25%", "50%", "75%", "n", "N")  # which are no words
-Summaries = dict[str, Callable[..., Array]]
-TOTALS: Summaries = {"sums": np.nansum, "means": np.nanmean}
-STATISTICS: Summaries = {
-    "medians": np.nanmedian,
-    "standard deviations": np.nanstd,
-    "minima": np.nanmin,
-    "maxima": np.nanmax,
-}
 
 
-def without_footer(sheet: Sheet, lines: Array, odd: set[int], count: int | None) -> Sheet:
+def without_footer(sheet: Sheet, odd: set[int], count: int | None) -> Sheet:
     """`odd` are the lines of rows of another width, and `count` is the user's word on the footer's rows."""
-    rows = len(lines)
+    foot = _Foot.of(sheet, odd)
+    rows = len(foot.lines)
     if count is not None and count >= rows:
         raise InputError(f"--footer {count} leaves none of its {rows:,} rows.")
-    foot = _Foot.of(sheet, lines, odd)
     end = foot.end_of_data() if count is None else rows - count
-    if end == rows:
+    labels = {row: foot.label(row)[1] for row in range(end, rows)}
+    return leave_out(sheet, labels, "footer", "Totals or notes left out below the table")
+
+
+def leave_out(sheet: Sheet, labels: dict[int, str], line_kind: str, notice: str) -> Sheet:
+    """The sheet without the rows that `labels` has, which its account gives as lines of another kind."""
+    if not labels:
         return sheet
-    left_out = (f"row {lines[row]} ({foot.label(row)[1][:30]!r})" for row in range(end, rows))
-    columns = [column.first(end) for column in sheet.columns]
-    if columns[0].numbers is None:  # the footer's words may have hidden that it holds numbers
+    lines = np.asarray(sheet.row_lines)
+    kept = np.delete(np.arange(len(lines)), list(labels))
+    columns = [column.take(kept) for column in sheet.columns]
+    if columns[0].numbers is None:  # the labels may have hidden that it holds numbers
         columns[0] = parse_columns([columns[0].name], [columns[0].cells], "point")[0]
+    named = (sheet.row_name(row) + (label and f" ({label[:30]!r})") for row, label in labels.items())
     return replace(
         sheet,
         columns=columns,
-        row_lines=lines[:end],
-        lines=sheet.lines | {"data": sheet.lines["data"] - (rows - end), "footer": rows - end},
-        notices=[*sheet.notices, f"Totals or notes left out below the table: {listed(left_out, 10)}"],
+        row_lines=lines[kept],
+        lines=sheet.lines | {"data": sheet.lines["data"] - len(labels), line_kind: len(labels)},
+        notices=[*sheet.notices, f"{notice}: {listed(named, 10)}"],
     )
+
+
+def is_total(label: str) -> bool:
+    """Whether a label says "total" or "mean", and names nothing else."""
+    return bool(TOTAL.fullmatch(_words(label)))
+
+
+def _words(label: str) -> str:
+    return " ".join(re.sub(r"[_.:*()%]", " ", label.lower()).split())
 
 
 @dataclass(frozen=True)
@@ -61,9 +75,10 @@ class _Foot:
     has_header: bool
 
     @classmethod
-    def of(cls, sheet: Sheet, lines: Array, odd: set[int]) -> "_Foot":
+    def of(cls, sheet: Sheet, odd: set[int]) -> "_Foot":
         columns = sheet.columns[:MOST_COLUMNS]
-        numbers = [c.numbers.reshape(len(c), -1)[:, 0] for c in columns if c.numbers is not None]
+        numbers = [column.first_numbers for column in columns if column.numbers is not None]
+        lines = np.asarray(sheet.row_lines)
         return cls([c for c in columns if not c.is_block], numbers, lines, odd, sheet.has_header)
 
     def end_of_data(self) -> int:
@@ -74,11 +89,10 @@ class _Foot:
         has_total = False
         for row in range(rows - 1, max(rows - MOST_ROWS, 0), -1):
             column, label = self.label(row)
-            word = " ".join(re.sub(r"[_.:*()%]", " ", label.lower()).split())
             count = int(np.isfinite(self.values(row)).sum())
-            if TOTAL.fullmatch(word) and self._is_total(column, row):
+            if is_total(label) and self._is_no_data(column, row):
                 end, has_total = row, True
-            elif STATISTIC.fullmatch(word) and count:
+            elif STATISTIC.fullmatch(_words(label)) and count:
                 end = row if has_total and _is_unique(column, row) else end
             elif self._is_note(row, count):
                 end = row
@@ -95,16 +109,16 @@ class _Foot:
 
     def label(self, row: int) -> tuple[Column, str]:
         """The first cell of a row that holds words, and its column."""
-        for column, cell in zip(self.columns, self.cells(row, 5), strict=False):
+        for column, cell in zip(self.columns, self.cells(row, LABEL_COLUMNS), strict=False):
             if kind(cell) == "word" or (cell in OTHER_LABELS and column is self.columns[0]):
                 return column, cell
         return self.columns[0], ""
 
-    def _is_total(self, column: Column, row: int) -> bool:
+    def _is_no_data(self, column: Column, row: int) -> bool:
         if self.has_header or column.numbers is not None:
             return _is_unique(column, row)
         # Without a header it may be the vector of the word "total".
-        return any(self._summary(row, end, TOTALS) for end in range(row, max(row - 8, 0), -1))
+        return any(self._summary(row, end) for end in range(row, max(row - 8, 0), -1))
 
     def _is_note(self, row: int, count: int) -> bool:
         """Words that stand apart from the table or do not fill its row, with one number at most."""
@@ -120,35 +134,20 @@ class _Foot:
         is_remark = len(filled) == 1 < len(self.columns) and (column.numbers is not None or " " in label)
         return bool(is_apart or is_remark)
 
-    def _summary(self, row: int, end: int, summaries: Summaries) -> str:
-        """Which of these summaries of the rows before `end` a row holds, as far as rounding shows."""
-        found = self.values(row)
-        given = [
-            place
-            for place in np.flatnonzero(np.isfinite(found))[:12]
-            if np.isfinite(self.numbers[place][:end]).any()
-        ]
-        if end < 10 or len(given) < 2 or not found[given].any():
+    def _summary(self, row: int, end: int, is_statistic: bool = False) -> str:
+        """Which summary of the rows before `end` a row holds, if any."""
+        given = [numbers for numbers in self.numbers if np.isfinite(numbers[row])][:VALUE_COLUMNS]
+        if not given:
             return ""
-        above, found = np.array([self.numbers[place][:end] for place in given]), found[given]
-        above[np.isinf(above)] = np.nan
-        spreads = np.nanstd(above, axis=1)
-        # A row of data is this near in every column about once in 100,000 tables.
-        tolerance = min(10 ** (-5 / len(given)), 0.01) * spreads
-        for name, summarise in summaries.items():
-            is_near = np.abs(found - summarise(above, axis=1)) <= tolerance * (
-                1 if summaries is TOTALS else 3
-            )
-            if np.count_nonzero(is_near & (spreads > 0)) >= max(2, 0.75 * len(given)):
-                return name
-        return ""
+        values = as_matrix(given)
+        return summary_in(values[row], values[:end], is_statistic)
 
     def _refuse_summaries(self, end: int) -> None:
         """Ask about last rows whose values summarise the columns, though no label says "total" or "mean"."""
         for row in range(max(end - 6, 1), end):
             column, label = self.label(row)
-            is_named = STATISTIC.fullmatch(label.lower()) and _is_unique(column, row)
-            if name := self._summary(row, row, TOTALS | STATISTICS if is_named else TOTALS):
+            is_statistic = bool(STATISTIC.fullmatch(label.lower())) and _is_unique(column, row)
+            if name := self._summary(row, row, is_statistic):
                 rows = len(self.lines)
                 raise InputError(
                     f"Row {self.lines[row]} holds the {name} of the columns above it. To leave out the rows "

@@ -1,0 +1,80 @@
+"""The words that label a summary of other rows, and whether a row's values are one."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from lidbench.inputs.model import Array
+
+TOTAL_WORDS = "totals?|sum|mean|average|avg"
+STATISTIC_WORDS = (
+    "std?|std? ?dev|sd|sem?|standard (deviation|error)|var(iance)?|m(in|ax)(imum)?|median|count|n"
+)
+LABEL_COLUMNS, VALUE_COLUMNS = 5, 12  # the first ones, which are looked at
+FEWEST_SUMMARISED = 10  # rows; one of fewer is near the mean of the others too often
+MOST_DECIMALS = 8
+
+Summaries = dict[str, Callable[..., Array]]
+TOTALS: Summaries = {"sums": np.nansum, "means": np.nanmean}
+STATISTICS: Summaries = {
+    "medians": np.nanmedian,
+    "standard deviations": np.nanstd,
+    "minima": np.nanmin,
+    "maxima": np.nanmax,
+}
+
+
+def summary_in(row: Array, others: Array, is_statistic: bool = False) -> str:
+    """Which summary of the other rows a row holds, if any. `is_statistic` says that its label names one."""
+    is_given = np.isfinite(row) & np.isfinite(others).any(axis=0)
+    row, others = row[is_given], others[:, is_given]
+    if len(others) < FEWEST_SUMMARISED or len(row) < 2 or not row.any():
+        return ""
+    if not is_statistic and (others == row).all(axis=1).any():  # small whole numbers add up by chance
+        return ""
+    spreads = np.nanstd(others, axis=0)
+    limit = coincidence(len(row)) * spreads
+    for name, summarise in (TOTALS | STATISTICS if is_statistic else TOTALS).items():
+        terms = len(others) if name == "sums" else 1
+        # A statistic has variants, such as n or n − 1 in a standard deviation.
+        tolerance = 3 * limit if is_statistic else np.minimum(rounding(row, others, terms), limit)
+        is_near = np.abs(row - summarise(others, axis=0)) <= tolerance
+        if are_most(is_near & (spreads > 0), len(row)):
+            return name
+    return ""
+
+
+def coincidence(columns: int) -> float:
+    """The share of each column's spread that independent columns all come within once in 100,000 rows."""
+    return float(min(10 ** (-5 / columns), 0.01))
+
+
+def are_most(is_near: Array, columns: int | Array) -> Array:
+    """Whether enough of a row's values agree with a summary for it to be one, whatever its label."""
+    return np.asarray(is_near.sum(axis=-1) >= np.maximum(0.75 * columns, 2))
+
+
+def rounding(written: Array, table: Array, terms: int | Array = 1) -> Array:
+    """How far rounding may have moved summaries as `written` from those of the table's rows.
+
+    Columns of a low dimension move together, so being near in all of them is no rare coincidence. Being
+    equal to the last digit is.
+    """
+    unit = np.maximum(_last_digit(written), _last_digit(table[:100]).min(axis=0))
+    return np.asarray((unit + 1e-5 * np.abs(written)) * np.sqrt(terms))  # %g keeps six figures
+
+
+def _last_digit(numbers: Array) -> Array:
+    """0.01 for 3.14, and 1 for a whole number."""
+    decimals = np.zeros(numbers.shape)
+    with np.errstate(over="ignore"):
+        for count in range(MOST_DECIMALS):
+            decimals += np.abs(numbers.round(count) - numbers) > 1e-12
+    return 10.0**-decimals
+
+
+def as_matrix(columns: list[Array]) -> Array:
+    """Columns side by side, with NaN for all that is not finite."""
+    matrix = np.array(columns, float).T
+    matrix[np.isinf(matrix)] = np.nan
+    return matrix
