@@ -18,6 +18,10 @@ T = TypeVar("T")
 
 CACHED_NUMBERS = 1 << 17  # a block of this many numbers stays in the processor's cache
 
+# glibc keeps freed memory up to twice the largest array freed so far. Without this untouched one it gives
+# each block's temporaries back to the system, and faulting them in again takes most of the time.
+np.empty(16 * CACHED_NUMBERS)
+
 
 def blocks(count: int, width: int, numbers: int = CACHED_NUMBERS) -> list[slice]:
     """Cut `count` rows of `width` numbers into blocks of about `numbers` numbers."""
@@ -27,9 +31,6 @@ def blocks(count: int, width: int, numbers: int = CACHED_NUMBERS) -> list[slice]
 
 def in_parallel(function: Callable[[slice], T], parts: Sequence[slice]) -> list[T]:
     """Apply a function to each block, on as many threads as the estimator may use."""
-    # glibc keeps freed memory up to twice the largest array freed so far. Without this untouched one it gives
-    # each block's temporaries back to the system, and faulting them in again takes most of the time.
-    np.empty(16 * CACHED_NUMBERS)
     workers = min(lidbench.threads(), len(parts) // 4)
     if workers < 2:
         return [function(part) for part in parts]

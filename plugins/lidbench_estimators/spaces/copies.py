@@ -65,10 +65,12 @@ def groups(count: int, starts: ArrayLike, ends: ArrayLike) -> tuple[IntArray, In
     return _in_order(connected_components(links)[1])
 
 
-def _in_order(labels: ArrayLike) -> tuple[IntArray, IntArray]:
-    _, first, group = np.unique(labels, return_index=True, return_inverse=True)
-    ordered = np.sort(first)
-    return ordered, np.searchsorted(ordered, first)[group]
+def _in_order(labels: NDArray[np.integer[Any]]) -> tuple[IntArray, IntArray]:
+    """As `groups`, from a label for each row that is below the number of rows."""
+    rows, first_with_label = np.arange(len(labels)), np.full(len(labels), len(labels))
+    np.minimum.at(first_with_label, labels, rows)
+    is_first = first_with_label[labels] == rows
+    return rows[is_first], (is_first.cumsum() - 1)[first_with_label[labels]]
 
 
 class Copies:

@@ -107,16 +107,19 @@ def _in_float64(points: Points, values: FloatArray, count: int) -> tuple[FloatAr
 
 
 def _exact_squares(points: Points, values: FloatArray, candidates: IntArray) -> FloatArray:
-    parts = blocks(len(values), candidates.shape[1] * points.width, 1 << 16)
     # Scaling the squares is cheaper than scaling the offsets, where the squares cannot overflow.
-    first = 1.0 if 1e-50 < points.scale < 1e50 else points.scale
-    squares = [squared_norms(offsets(points, values[b], candidates[b], first)) for b in parts]
-    return np.concatenate(squares) * (first / points.scale) ** 2
+    unit = 1.0 if 1e-50 < points.scale < 1e50 else points.scale
+    squares = np.empty(candidates.shape)
+    for block in blocks(len(values), candidates.shape[1] * points.width, 1 << 16):
+        # With the candidates on the first axis, the subtraction runs over long stretches of memory.
+        squares[block] = squared_norms(offsets(points, values[block], candidates[block].T, unit)).T
+    return squares * (unit / points.scale) ** 2
 
 
 def offsets(points: Points, values: FloatArray, indices: IntArray, scale: float) -> FloatArray:
-    offsets = points.values.take(indices, axis=0).astype(float, copy=False)
-    offsets -= values[:, None]
+    """The points at `indices` less `values`, which must broadcast against them, in units of `scale`."""
+    differences = points.values.take(indices, axis=0).astype(float, copy=False)
+    differences -= values.astype(float, copy=False)
     if scale != 1:
-        offsets /= scale
-    return offsets
+        differences /= scale
+    return differences

@@ -99,7 +99,7 @@ class Points(Space):
         return np.asarray(np.sqrt(np.abs(squares, out=squares), out=squares))
 
     def offsets(self, values: FloatArray, indices: IntArray) -> FloatArray:
-        return exact.offsets(self, values, indices, self.scale)
+        return exact.offsets(self, values[:, None], indices, self.scale)
 
     def nearest(
         self, queries: Queries, count: int, device: Device, search: Search
