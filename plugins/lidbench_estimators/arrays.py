@@ -50,6 +50,13 @@ def is_sparse(array: Any) -> bool:
     return issparse(array)
 
 
+def same_rows(first: Any, second: Any) -> bool:
+    """Whether two arrays, or two sparse matrices, are equal."""
+    if is_sparse(first):
+        return bool(first.shape == second.shape and not (first != second).nnz)
+    return np.array_equal(first, second)
+
+
 def digest(*parts: Any) -> str:
     """A hash of arrays, sparse matrices and plain values."""
     hashed = hashlib.sha256()

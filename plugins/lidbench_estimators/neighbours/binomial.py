@@ -13,6 +13,7 @@ from lidbench_estimators.arrays import FloatArray, IntArray, blocks, is_sparse
 from lidbench_estimators.base import GlobalEstimator, at_least
 from lidbench_estimators.neighbours.base import Searching
 from lidbench_estimators.spaces import Metric, Space
+from lidbench_estimators.spaces.space import DISTANCES_AT_ONCE
 
 ANCHORS = 1000  # the points whose balls are counted
 INNER_SHARE = 0.2  # of the outer ball's points; this gives the least variance
@@ -73,9 +74,11 @@ class Binomial(Searching, GlobalEstimator[Space]):
 def _shells(space: Space, step: int, radius: int) -> IntArray:
     """How many pairs lie at each whole distance from 1 to the radius."""
     anchors, counts = space.some(ANCHORS), np.zeros(radius + 1, np.intp)
-    for block in blocks(len(anchors), len(space), 1 << 21):
-        distances = space.measure(anchors.values[block]) * (space.scale / step)
-        counts += np.bincount(np.rint(distances[distances < radius + 0.5]).astype(int), minlength=radius + 1)
+    unit = step / space.scale
+    for block in blocks(len(anchors), len(space), DISTANCES_AT_ONCE):
+        distances = space.measure(anchors.values[block])
+        within = distances.take(np.flatnonzero(distances < (radius + 0.5) * unit))
+        counts += np.bincount(np.rint(within / unit).astype(int), minlength=radius + 1)
     return counts[1:]
 
 

@@ -38,10 +38,11 @@ def nearest(points: Points, queries: Queries, count: int, device: Device) -> tup
     if is_large and not exact.suits_tree(len(points), points.width):
         if "lists" not in points.kept:
             points.kept["lists"] = _build(points, lists)
+        coded, index = points.kept["lists"]
         # The candidates go by the number of neighbours, so the search asks for as many as its check did.
         searched = max(count, FEWEST_CHECKED + 1)
-        if _calibrate(points.kept["lists"], points, searched):
-            distances, indices = _search(points.kept["lists"][1], points, queries, searched)
+        if _calibrate(coded, index, points, searched):
+            distances, indices = _search(index, points, queries, searched)
             return distances[:, :count], indices[:, :count], "cpu"
     return exact.nearest(points, queries, count, device)
 
@@ -52,7 +53,8 @@ def _rows(points: Points, values: FloatArray) -> FloatArray:
     return np.pad(rows, [(0, 0), (0, points.width % 2)])
 
 
-def _build(points: Points, lists: int) -> Any:
+def _build(points: Points, lists: int) -> tuple[Any, Any]:
+    """The lists of codes, and the index around them that measures their best candidates in float32."""
     import faiss  # slow to import
 
     faiss.omp_set_num_threads(lidbench.threads())
@@ -66,9 +68,9 @@ def _build(points: Points, lists: int) -> Any:
     return coded, index
 
 
-def _calibrate(indexes: Any, points: Points, count: int) -> bool:
+def _calibrate(coded: Any, index: Any, points: Points, count: int) -> bool:
     """Search more lists or measure more candidates, whichever helps more, until the readings are right."""
-    (coded, index), checked = indexes, points.some(CHECKED)
+    checked = points.some(CHECKED)
     truth = _readings(exact.nearest(points, checked, count, "cpu")[0])
 
     def shortfall(effort: tuple[int, int]) -> float:

@@ -15,6 +15,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from lidbench_estimators.arrays import FloatArray, IntArray, blocks, is_sparse, some_rows, squared_norms
+from lidbench_estimators.spaces.reading import owned, require_rows
 
 DIRECTIONS = 6  # more would keep distances better, and slow the tree
 ROUNDING = 2.0**-21  # float32's last bit, with room for the projection to stretch it
@@ -51,6 +52,14 @@ def _inverse_dimension(distances: FloatArray) -> FloatArray:
     return np.asarray(np.log(further[:, -1:] / further).sum(axis=1) / max(expected, 0.5))
 
 
+def _centre_and_scale(values: FloatArray) -> tuple[FloatArray, float]:
+    """The median of some rows, and a power of two near their typical distance from it."""
+    some = values[some_rows(len(values), 255)].astype(float)
+    centre = np.sort(some, axis=0)[len(some) // 2]
+    reach = np.abs(some - centre).max(axis=1)
+    return centre, 2.0 ** np.round(np.log2(np.median(reach[reach > 0]))) if reach.any() else 1.0
+
+
 def _spacing(sketch: FloatArray) -> float:
     """The typical distance from a row to its tenth neighbour."""
     probes, rank = sketch[some_rows(len(sketch), 15)], min(10, len(sketch) - 1)
@@ -74,17 +83,20 @@ def _in_order(labels: NDArray[np.integer[Any]]) -> tuple[IntArray, IntArray]:
 
 
 class Copies:
-    """Groups the rows of an array.
+    """Groups the rows of an array or a sparse matrix, of which at least two must differ.
 
     Attributes:
         first: The first row of each group, in order.
         group: Each row's group.
+        centre: With `scale`, the rows' rough place and size. Sparse rows are taken as they are.
         sketch: The projections of the rows that are not exactly equal.
     """
 
-    def __init__(self, array: Any, centre: FloatArray, scale: float) -> None:
-        self._centre, self._scale = centre, scale
-        self._directions = np.random.default_rng(0).normal(size=(len(centre), DIRECTIONS)) / DIRECTIONS**0.5
+    def __init__(self, array: Any) -> None:
+        count, width = array.shape
+        require_rows(count)
+        self.centre, self.scale = (np.zeros(width), 1.0) if is_sparse(array) else _centre_and_scale(array)
+        self._directions = np.random.default_rng(0).normal(size=(width, DIRECTIONS)) / DIRECTIONS**0.5
         sketch, rounding = self._project(array)
         # Equal rows go first, since a tree cannot split them.
         _, distinct, group = np.unique(sketch[:, 0], return_index=True, return_inverse=True)
@@ -93,6 +105,11 @@ class Copies:
         merged = self._link(sketch, self._tolerance(sketch, rounding[distinct]))
         self.first, self.group = _in_order(merged[group])
         self._tree_groups = self.group[distinct]
+        require_rows(count, len(self.first))
+
+    def merged(self, values: FloatArray) -> FloatArray:
+        """The first row of each group, in memory that nobody else can change."""
+        return owned(values) if len(self.first) == len(values) else values[self.first]
 
     @cached_property
     def _tree(self) -> KDTree:
@@ -113,13 +130,13 @@ class Copies:
         return rows, nearest[rows, 1], distances[rows, 1]
 
     def _project(self, array: Any) -> tuple[FloatArray, FloatArray]:
-        if is_sparse(array):  # these come without a centre or a scale
+        if is_sparse(array):
             return array @ self._directions, ROUNDING * np.sqrt(array.power(2).sum(axis=1))
         sketch, rounding = np.empty((len(array), DIRECTIONS)), np.empty(len(array))
         for block in blocks(*array.shape):
-            rows = np.divide(array[block], self._scale, dtype=float)
+            rows = np.divide(array[block], self.scale, dtype=float)
             rounding[block] = ROUNDING * np.sqrt(squared_norms(rows))
-            rows -= self._centre / self._scale
+            rows -= self.centre / self.scale
             sketch[block] = rows @ self._directions
         return sketch, rounding
 

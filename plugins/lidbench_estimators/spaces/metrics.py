@@ -12,12 +12,13 @@ import lidbench
 from lidbench import InputError
 from lidbench_estimators.arrays import FloatArray, IntArray
 from lidbench_estimators.device import Device
+from lidbench_estimators.spaces.copies import Copies
 from lidbench_estimators.spaces.exact import suits_tree
-from lidbench_estimators.spaces.points import Points
 from lidbench_estimators.spaces.reading import Layout
 from lidbench_estimators.spaces.space import Queries, Search, Space
 
 USUAL_PERIODS = (1.0, 2 * np.pi, 360.0)
+FEW_PAIRS = 1 << 18  # measuring this many is quicker than building a tree
 FILLED = 0.95  # values that span this much of a usual period, and no more than it, show it
 
 
@@ -27,25 +28,23 @@ class Manhattan(Space):
 
     @classmethod
     def of(cls, values: FloatArray, layout: Layout) -> Self:
-        points = Points.of(values, layout)
-        return cls(
-            values=points.values, group=points.group, layout=layout, metric="manhattan", scale=points.scale
-        )
+        copies = Copies(values)
+        merged = copies.merged(values)
+        return cls(values=merged, group=copies.group, layout=layout, metric="manhattan", scale=copies.scale)
 
     @cached_property
     def _tree(self) -> KDTree:
         return KDTree(self.values, balanced_tree=False)
 
-    def read(self, Q: Any) -> FloatArray:
-        return self.layout.read(Q)
-
     def measure(self, values: FloatArray, rows: slice | IntArray = slice(None)) -> FloatArray:
-        return np.asarray(cdist(values, self.values[rows], "cityblock") / self.scale)
+        distances: FloatArray = cdist(values, self.values[rows], "cityblock")
+        distances /= self.scale
+        return distances
 
     def nearest(
         self, queries: Queries, count: int, device: Device, search: Search
     ) -> tuple[FloatArray, IntArray, str]:
-        if not suits_tree(*self.values.shape):
+        if len(queries) * len(self) < FEW_PAIRS or not suits_tree(*self.values.shape):
             return super().nearest(queries, count, device, search)
         distances, indices = self._tree.query(queries.values, count, p=1, workers=lidbench.threads())
         return np.asarray(distances / self.scale), np.asarray(indices), "cpu"
@@ -57,8 +56,8 @@ class Hamming(Space):
 
     @classmethod
     def of(cls, values: FloatArray, layout: Layout) -> Self:
-        points = Points.of(values, layout)
-        return cls(values=points.values, group=points.group, layout=layout, metric="hamming")
+        copies = Copies(values)
+        return cls(values=copies.merged(values), group=copies.group, layout=layout, metric="hamming")
 
     @cached_property
     def _levels(self) -> tuple[float, float]:
@@ -72,9 +71,6 @@ class Hamming(Space):
     def _as_signs(self, values: FloatArray) -> FloatArray | None:
         signs = (values == self._levels[1]).astype(np.float32) - (values == self._levels[0])
         return signs if signs.all() else None
-
-    def read(self, Q: Any) -> FloatArray:
-        return self.layout.read(Q)
 
     def measure(self, values: FloatArray, rows: slice | IntArray = slice(None)) -> FloatArray:
         if self.signs is not None and (signs := self._as_signs(values)) is not None:
@@ -97,9 +93,10 @@ class Periodic(Space):
         turns = _in_turns(values, period)
         # On circles, the two ends of the period are one point.
         circles = np.hstack([np.cos(2 * np.pi * turns), np.sin(2 * np.pi * turns)])
-        distinct = Points.of(circles, layout)
-        kept = turns[distinct.first_rows]
-        return cls(values=kept, group=distinct.group, layout=layout, metric="periodic", scale=period)
+        copies = Copies(circles)
+        return cls(
+            values=turns[copies.first], group=copies.group, layout=layout, metric="periodic", scale=period
+        )
 
     @cached_property
     def _tree(self) -> KDTree:

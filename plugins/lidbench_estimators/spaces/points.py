@@ -6,12 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from lidbench import InputError
-from lidbench_estimators.arrays import FloatArray, IntArray, digest, some_rows, squared_norms
+from lidbench_estimators.arrays import FloatArray, IntArray, digest, squared_norms
 from lidbench_estimators.device import Device
 from lidbench_estimators.spaces import approximate, exact
 from lidbench_estimators.spaces.copies import Copies
-from lidbench_estimators.spaces.reading import Layout, owned
+from lidbench_estimators.spaces.reading import Layout
 from lidbench_estimators.spaces.space import Metric, Queries, Search, Space
 
 LARGEST_SHRINKING = 5  # of a distance by a projection, unless two distant rows just happen to meet in it
@@ -34,20 +33,14 @@ class Points(Space):
     @classmethod
     def of(cls, values: FloatArray, layout: Layout, metric: Metric = "euclidean") -> Self:
         """Merge the copies among checked rows, and find their centre and scale."""
-        require_rows(len(values))
-        probe = values[some_rows(len(values), 255)].astype(float)
-        centre = np.sort(probe, axis=0)[len(probe) // 2]
-        reach = np.abs(probe - centre).max(axis=1)
-        scale = 2.0 ** np.round(np.log2(np.median(reach[reach > 0]))) if reach.any() else 1.0
-        copies = Copies(values, centre, scale)
-        require_rows(len(values), len(copies.first))
+        copies = Copies(values)
         return cls(
-            values=owned(values) if len(copies.first) == len(values) else values[copies.first],
+            values=copies.merged(values),
             group=copies.group,
             layout=layout,
             metric=metric,
-            scale=scale,
-            centre=centre,
+            scale=copies.scale,
+            centre=copies.centre,
             copies=copies,
         )
 
@@ -77,17 +70,15 @@ class Points(Space):
         true = distances < LARGEST_SHRINKING * projected
         return rows[true], twins[true]
 
-    def read(self, Q: Any) -> FloatArray:
-        return self.layout.read(Q)
-
     def locate(self, Q: Any) -> Queries:
-        values = self.read(Q)
-        if np.array_equal(values, self.values):
-            return self.everywhere
-        rows = np.full(len(values), -1) if self.copies is None else self.copies.find(values)
+        """It also knows each single query that is a copy of a point."""
+        queries = super().locate(Q)
+        if queries is self.everywhere or self.copies is None:
+            return queries
+        rows = self.copies.find(queries.values)
         if (rows >= 0).all():
             return self.everywhere[rows]
-        return Queries(np.where(rows[:, None] >= 0, self.values[rows], values), rows)
+        return Queries(np.where(rows[:, None] >= 0, self.values[rows], queries.values), rows)
 
     def measure(self, values: FloatArray, rows: slice | IntArray = slice(None)) -> FloatArray:
         """By products, which lose distances below 1e-7 of the extent of the points."""
@@ -106,10 +97,3 @@ class Points(Space):
     ) -> tuple[FloatArray, IntArray, str]:
         find = approximate.nearest if search == "approximate" else exact.nearest
         return find(self, queries, count, device)
-
-
-def require_rows(rows: int, distinct: int | None = None) -> None:
-    if rows < 2:
-        raise InputError(f"At least 2 rows are needed, but the data has {rows}.")
-    if distinct == 1:
-        raise InputError(f"All {rows} rows are equal, so they have no dimension to estimate.")

@@ -18,8 +18,8 @@ from lidbench_estimators.arrays import FloatArray, IntArray, blocks, some_rows
 from lidbench_estimators.device import Device
 from lidbench_estimators.spaces.copies import ROUNDING, groups
 from lidbench_estimators.spaces.embedding import embed
-from lidbench_estimators.spaces.points import Points, require_rows
-from lidbench_estimators.spaces.reading import Layout, read, read_sparse
+from lidbench_estimators.spaces.points import Points
+from lidbench_estimators.spaces.reading import Layout, read, read_sparse, require_rows
 from lidbench_estimators.spaces.space import Queries, Search, Space
 
 SLACK = 1e-3  # of a typical distance: how far float32 products leave a matrix from symmetric, or 0 from 0

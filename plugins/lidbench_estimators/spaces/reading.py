@@ -115,6 +115,13 @@ def float_type(dtype: np.dtype[Any]) -> str:
     return "f4" if np.can_cast(dtype, "f4") else "f8"
 
 
+def require_rows(rows: int, distinct: int | None = None) -> None:
+    if rows < 2:
+        raise InputError(f"At least 2 rows are needed, but the data has {rows}.")
+    if distinct == 1:
+        raise InputError(f"All {rows} rows are equal, so they have no dimension to estimate.")
+
+
 def not_finite(row: int, column: object, value: object) -> InputError:
     return InputError(
         f"Row {row}, column {column} (counting from 0) holds {value!s:.40}, which is not a finite number. "

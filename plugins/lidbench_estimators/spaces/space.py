@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 import numpy as np
 
 import lidbench
-from lidbench_estimators.arrays import FloatArray, IntArray, blocks, digest, in_parallel, some_rows
+from lidbench_estimators.arrays import FloatArray, IntArray, blocks, digest, in_parallel, same_rows, some_rows
 from lidbench_estimators.device import Device
 from lidbench_estimators.spaces.copies import (
     ORIGINAL_EVIDENCE,
@@ -82,7 +82,7 @@ class Neighbours:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Space(ABC):
-    """The distinct points of the data, with a distance. A subclass says how to `read` and `measure` them.
+    """The distinct points of the data, with a distance. A subclass says how to `measure` them.
 
     Attributes:
         values: A row for each point.
@@ -101,9 +101,9 @@ class Space(ABC):
     has_offsets: ClassVar[bool] = False
     """Whether each neighbourhood has coordinates of its own, even if the whole has none."""
 
-    @abstractmethod
     def read(self, Q: Any) -> Any:
         """Queries as the user gave them, checked and in the form of `values`."""
+        return self.layout.read(Q)
 
     @abstractmethod
     def measure(self, values: Any, rows: slice | IntArray = slice(None)) -> FloatArray:
@@ -159,10 +159,12 @@ class Space(ABC):
 
     @cached_property
     def everywhere(self) -> Queries:
+        """All of the points, as queries."""
         return Queries(self.values, np.arange(len(self)))
 
     @cached_property
     def probes(self) -> Neighbours:
+        """The neighbours of a few points, on which the checks of the spacing are made."""
         return self.neighbours(self.some(PROBES), min(PROBED, self.most_neighbours))
 
     @cached_property
@@ -191,8 +193,13 @@ class Space(ABC):
         return replace(self, values=self.values[rows], group=np.arange(len(rows)))
 
     def locate(self, Q: Any) -> Queries:
+        """The user's queries, read. If they are the points themselves, they can share the points' search."""
         values = self.read(Q)
-        return Queries(values, np.full(values.shape[0], -1))
+        return (
+            self.everywhere
+            if same_rows(values, self.values)
+            else Queries(values, np.full(values.shape[0], -1))
+        )
 
     def pairs(self, most: int) -> tuple[int, Iterable[FloatArray]]:
         """The number of pairs among up to `most` points, and blocks that hold each one's distance once.
@@ -214,10 +221,9 @@ class Space(ABC):
         """The k nearest neighbours of each query. The largest search is kept for other estimators to use."""
         fitted = bool((queries.rows >= 0).all())
         kept: Neighbours | None = self.kept.get(search)
-        found = (
-            kept if kept and kept.distances.shape[1] >= k and self._covers(kept, queries, fitted) else None
-        )
-        if found is None:
+        if kept and kept.distances.shape[1] >= k and self._covers(kept, queries, fitted):
+            found = kept
+        else:
             # Searching for all points at once takes half the products of searching for each.
             searched = self.everywhere if fitted and len(queries) > len(self) / 2 else queries
             what = f"A search for {k} neighbours"
@@ -252,9 +258,11 @@ class Space(ABC):
             return fitted
         if not np.array_equal(kept.queries.rows, queries.rows):
             return False
-        return fitted or digest(kept.queries.values) == digest(queries.values)
+        return fitted or same_rows(kept.queries.values, queries.values)
 
     def _search_once(self, queries: Queries, k: int, device: Device, search: Search) -> Neighbours:
+        """A long search is shared among the cells of a run that have the same sample."""
+
         def compute() -> dict[str, Any]:
             return self._without_own(queries, k, device, search)
 

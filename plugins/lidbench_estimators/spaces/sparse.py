@@ -11,8 +11,8 @@ from scipy import sparse
 from lidbench_estimators.arrays import FloatArray, IntArray
 from lidbench_estimators.spaces.copies import Copies
 from lidbench_estimators.spaces.embedding import embed, from_products
-from lidbench_estimators.spaces.points import Points, require_rows
-from lidbench_estimators.spaces.reading import Layout, no_direction, read, read_sparse
+from lidbench_estimators.spaces.points import Points
+from lidbench_estimators.spaces.reading import Layout, no_direction, read, read_sparse, require_rows
 from lidbench_estimators.spaces.space import Metric, Space
 
 DENSE_NUMBERS = 1 << 27  # up to here, an estimator that needs coordinates simply gets all columns
@@ -37,8 +37,7 @@ class SparseRows(Space):
         used = np.unique(matrix.indices).astype(np.intp)
         empty = cls(values=None, group=used[:0], layout=layout, metric=metric, scale=scale, used=used)
         values = empty.read(matrix)
-        copies = Copies(values, np.zeros(values.shape[1]), 1)
-        require_rows(matrix.shape[0], len(copies.first))
+        copies = Copies(values)
         return replace(empty, values=values[copies.first], group=copies.group)
 
     @property
