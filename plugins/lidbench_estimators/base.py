@@ -10,7 +10,7 @@ from typing_extensions import TypeVar
 from lidbench import InputError
 from lidbench_estimators.arrays import FloatArray, IntArray
 from lidbench_estimators.estimate import Details, Estimate
-from lidbench_estimators.spaces import Metric, Points, Queries, Space, check_metric, prepare
+from lidbench_estimators.spaces import Metric, Neighbours, Points, Queries, Space, check_metric, prepare
 
 Needs = Literal["distances", "offsets", "coordinates"]
 S = TypeVar("S", bound=Space, default=Points)
@@ -94,10 +94,14 @@ class Estimator(ABC, Generic[S]):
     def locate(self, Q: Any) -> Queries:
         return self.space_.locate(Q)
 
+    def neighbours(self, space: Space, queries: Queries, k: int) -> Neighbours:
+        """The search, as this estimator's settings ask for it."""
+        return space.neighbours(queries, k)
+
     def nearest(self, Q: Any, k: int) -> IntArray:
         """For each query, the numbers in the fitted data of up to k nearest distinct rows, never its own."""
         space = self.space_
-        found = space.neighbours(space.locate(Q), min(k, space.most_neighbours))
+        found = self.neighbours(space, space.locate(Q), min(k, space.most_neighbours))
         return space.first_rows[found.indices]
 
     def fit_predict(self, X: Any, y: object = None) -> FloatArray:

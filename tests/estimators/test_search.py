@@ -3,6 +3,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 from scipy.spatial.distance import cdist
 
 import lidbench
@@ -111,6 +112,29 @@ def test_the_approximate_search_is_unbiased_beside_torch(name):
     assert not np.array_equal(found, expected)
     assert found.mean() == pytest.approx(expected.mean(), rel=0.01)
     assert np.abs(found / expected - 1).mean() < 0.02
+
+
+@pytest.mark.parametrize("selector", ["unbend", "cascade:steps=1", "mle:pool=5"])
+def test_no_long_search_stays_exact_when_the_approximate_one_is_asked_for(selector, monkeypatch):
+    random = np.random.default_rng(0)
+    fitted, new = np.split(np.tanh(random.normal(size=(9000, 3)) @ random.normal(size=(3, 20)) / 3), [7000])
+    estimator = lidbench.estimator(f"{selector}:search=approximate").fit(fitted)
+    searched, nearest = [], exact.nearest
+    monkeypatch.setattr(exact, "nearest", lambda *given: searched.append(len(given[1])) or nearest(*given))
+    assert np.median(estimator.predict(new)) == pytest.approx(3, abs=0.2)
+    assert 0 < max(searched) < len(new)
+
+
+@pytest.mark.parametrize("metric", ["manhattan", "hamming", "periodic", "precomputed", "sparse"])
+def test_the_fitted_rows_as_queries_share_the_search_of_the_points(metric):
+    data = np.random.default_rng(0).random((200, 4))
+    if metric == "precomputed":
+        data = cdist(data, data)
+    if metric == "sparse":
+        data, metric = sparse.csr_array(data) @ sparse.eye_array(4, 10**5), "euclidean"
+    space = prepare(data, metric)
+    assert space.locate(data) is space.everywhere
+    assert (space.locate(data * 0.9).rows == -1).all()
 
 
 def test_the_approximate_search_turns_exact_where_its_codes_are_too_coarse():

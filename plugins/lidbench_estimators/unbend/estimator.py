@@ -7,17 +7,15 @@ import numpy as np
 from lidbench_estimators.arrays import FloatArray, IntArray, blocks, some_rows
 from lidbench_estimators.base import Estimator, at_least
 from lidbench_estimators.estimate import Estimate
-from lidbench_estimators.spaces import Points, Queries
+from lidbench_estimators.spaces import Neighbours, Points, Queries, Search, Space
 from lidbench_estimators.spread import without_outliers
 from lidbench_estimators.unbend import scorer
 from lidbench_estimators.unbend.evidence import Cloud, Evidence, survey
 from lidbench_estimators.unbend.glance import NEIGHBOURS
 from lidbench_estimators.unbend.regions import Glances
 
-MOST_NUMBERS, ROWS_KEPT = (
-    20_000_000,
-    (5000, 20_000),
-)  # larger data is sampled, to a number of rows in this range
+MOST_NUMBERS = 20_000_000  # larger data is sampled
+ROWS_KEPT = (5000, 20_000)  # the fewest and the most rows of that sample
 CERTAIN = 0.95  # a first survey that is less sure than this is made again with more probes
 MORE_PROBES = 3  # times as many
 JOIN = 0.3  # the agreement above which two regions are read as one
@@ -39,9 +37,11 @@ class Unbend(Estimator):
 
     It trains nothing on the data, and has no scale to set. `predict(Q, details=True)` also gives
     "confidence", the probability that the count is exactly right, and "low" and "high", a 90% interval.
+    It learns from up to 20,000 rows, and `search` says how other rows find their neighbours among those.
     """
 
     random_state: int = 0
+    search: Search = "exact"
 
     def check_settings(self) -> None:
         super().check_settings()
@@ -88,10 +88,14 @@ class Unbend(Estimator):
                 return whole
         return replace(best, rows=rows)
 
+    def neighbours(self, space: Space, queries: Queries, k: int) -> Neighbours:
+        already_searched = space is self.glances_.space and (queries.rows >= 0).all()
+        return space.neighbours(queries, k, search="exact" if already_searched else self.search)
+
     def query(self, queries: Queries) -> Estimate:
         places = np.full(len(self.space_) + 1, -1)
         places[self.kept_] = np.arange(len(self.kept_))
-        near = self.glances_.space.neighbours(replace(queries, rows=places[queries.rows]), NEIGHBOURS)
+        near = self.neighbours(self.glances_.space, replace(queries, rows=places[queries.rows]), NEIGHBOURS)
         membership = self.glances_.membership(near, [region.rows for region in self.regions_])
         trust = 1 / (1 + self.glances_.remoteness(near).clip(max=1e3) ** 8)
         beliefs = scorer.stack([region.belief for region in self.regions_])
