@@ -8,9 +8,8 @@ from lidbench_estimators.arrays import FloatArray
 from lidbench_estimators.unbend.evidence import AXES, RANKS, VIEWS, Evidence
 
 HIGH = 150  # above this, all dimensions look alike to neighbours
-RINGS = np.array(
-    [(0, 2), (1, 3), (2, 4), (3, 5), (4, 6), (5, 7), (6, 8), (8, 10)]
-)  # pairs of places in RANKS
+# The inner and outer edge of each ring of neighbours, as places in RANKS.
+RINGS = np.array([(0, 2), (1, 3), (2, 4), (3, 5), (4, 6), (5, 7), (6, 8), (8, 10)])
 
 
 def features(evidence: Evidence) -> FloatArray:
@@ -20,22 +19,14 @@ def features(evidence: Evidence) -> FloatArray:
     left = np.cumsum(np.exp(whole[::-1]))[::-1]
     ends = (dims == rank) & (rank < min(evidence.width, evidence.rows - 1))  # no noise fills the other axes
     columns = [
-        *(
-            np.log(capped),
-            np.log(dims / capped),
-            1 / dims,
-            np.log(dims / rank),
-            dims == rank,
-            dims == rank - 1,
-            dims > AXES,
-        ),
-        *(
-            np.log(evidence.rows),
-            np.log(evidence.rows) / dims,
-            np.log(min(rank, 2 * HIGH)),
-            np.log1p(rank - dims),
-        ),
+        # The candidate itself.
+        *(np.log(capped), np.log(dims / capped), 1 / dims, np.log(dims / rank)),
+        *(dims == rank, dims == rank - 1, dims > AXES),
+        # The size of the sample.
+        *(np.log(evidence.rows), np.log(evidence.rows) / dims),
+        *(np.log(min(rank, 2 * HIGH)), np.log1p(rank - dims)),
         *(rank == evidence.width, rank == evidence.rows - 1, np.log(rank / evidence.rows)),
+        # The spectrum of the whole region.
         ends,
         ends * (whole[-1] - whole[0]),
         ends * (whole[-1] - whole[rank // 2]),
@@ -45,6 +36,7 @@ def features(evidence: Evidence) -> FloatArray:
         *(_after(np.log(left)), whole[-1] - whole[0], whole[rank // 2] - whole[-1 - rank // 8]),
         *(whole[0] - whole[rank // 4], whole[rank // 4] - whole[rank // 2], whole - whole[-1 - rank // 4]),
         *_shape(whole, -np.diff(whole, append=whole[-1])),
+        # How neighbourhoods grow.
         *(np.log(capped / reading) for reading in readings(evidence).ravel()),
         *np.log(evidence.growth[:, 1, [3, 7]] + 1e-2).ravel(),
         *np.log(evidence.growth[0, 2, 1:8] * readings(evidence)[0, :7] + 1e-2),

@@ -11,8 +11,8 @@ from lidbench_estimators.unbend.training.fit import Example
 
 ALWAYS, SAMPLED = 12, 12  # the lowest candidates, and how many stand in for those that are not near the truth
 READS_HALF = 45  # neighbours read low in high dimensions, and about half of the truth where they read this
-FADING_AXES, FADING_RATIO = 25, 10
-FILLED = 0.88
+FADING_AXES, FADING_RATIO = 25, 10  # this many axes, whose variances fall this far, leave no gap
+FILLED = 0.88  # of its axes, by the growth of a fractal that passes for a solid
 GLANCES = 150  # on each set
 
 
@@ -37,9 +37,8 @@ def for_scorer(evidence: Evidence, dim: int, random: np.random.Generator) -> Exa
     if dim:
         target[int(centre) - 1, 0] = 1
     else:
-        target[:, 1] = (
-            np.exp(-0.5 * (np.log(dims / centre) / (0.1 + 0.3 / centre + 0.12 * np.log(centre))) ** 2) / dims
-        )
+        log_spread = 0.1 + 0.3 / centre + 0.12 * np.log(centre)
+        target[:, 1] = np.exp(-0.5 * (np.log(dims / centre) / log_spread) ** 2) / dims
     gaps = -np.diff(evidence.whole, append=-np.inf) * dims**0.5
     kept = (dims <= ALWAYS) | (abs(dims - centre) <= 3) | (dims >= evidence.rank - 1)
     kept[np.argsort(-gaps)[:4]] = True
@@ -57,10 +56,8 @@ def for_glance(values: FloatArray, dims: IntArray, random: np.random.Generator) 
     points = prepare(values)
     if len(points) <= glance.NEIGHBOURS:
         return []
-    near, dims = (
-        points.neighbours(points.everywhere, glance.NEIGHBOURS),
-        dims[points.first_rows],
-    )
+    near = points.neighbours(points.everywhere, glance.NEIGHBOURS)
+    dims = dims[points.first_rows]
     chances = np.bincount(dims)[dims] ** -0.5
     rows = random.choice(len(dims), min(GLANCES, len(dims)), replace=False, p=chances / chances.sum())
     targets = np.eye(len(glance.BANDS))[np.digitize(dims[rows], glance.BANDS) - 1]

@@ -159,9 +159,9 @@ def _measure(
     if positive and random.random() < (0.7 if kind == "tuned" else 0.2):
         noise, level = thinnest * between(random, 0.03, LOUDEST), np.quantile(clean.mean(axis=0), 0.9)
         counts = random.poisson(clean * min(level / noise**2, 1e6)).astype(float)
-        return pick(
-            random, [counts, counts, np.sqrt(counts), np.log1p(counts)]
-        ) if kind == "tuned" else counts, noise
+        if kind == "tuned":
+            counts = pick(random, [counts, counts, np.sqrt(counts), np.log1p(counts)])
+        return counts, noise
     width, noise = clean.shape[1], 0.0
     extra = 0 if positive or random.random() < 0.5 else count(random, 1, pick(random, [width + 8, 200]))
     points = np.pad(clean, [(0, 0), (0, extra)])

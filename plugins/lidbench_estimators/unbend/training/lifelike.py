@@ -25,18 +25,15 @@ def deep(random: Generator, source: Source) -> Manifold:
     dim = count(random, 3, 48)
     points, width = stretched(random, source, dim, 0.6), count(random, max(2 * dim, 24), 200)
     points, gain = standard(points) @ frame(random, points.shape[1], width + dim), between(random, 0.3, 1.3)
-    points, gated = (
-        standard(points) + random.random() * random.normal(size=width + dim),
-        random.random() < 0.6,
-    )
+    points = standard(points) + random.random() * random.normal(size=width + dim)
+    gated = random.random() < 0.6
     for _ in range(random.integers(2, 5)):
         first, second = random.normal(size=(2, width + dim, width + dim)) / (width + dim) ** 0.5
         normed = unit(points) * (width + dim) ** 0.5
         hidden = (normed @ first).clip(min=0)
         points = points + gain * (hidden * normed) @ second if gated else hidden + (1.3 - gain) * normed
-    return pick(random, [points, unit(points)]) * np.exp(
-        random.normal(size=width + dim) * random.random()
-    ), dim
+    points = pick(random, [points, unit(points)])
+    return points * np.exp(random.normal(size=width + dim) * random.random()), dim
 
 
 def field(random: Generator, source: Source) -> Manifold:
@@ -86,13 +83,10 @@ def limbs(random: Generator, source: Source) -> Manifold:
     swings = between(random, 0.15, 0.7) * between(random, 3, 40) ** -(
         random.permutation(joints) / (joints - 1)
     )
-    angles, seed = (
-        np.split(marginals(random, source(joints * chains)), chains, axis=1),
-        random.integers(2**32),
-    )
-    return np.hstack(
-        [_chains(np.random.default_rng(seed), each * swings, space, 0) for each in angles]
-    ), joints * chains
+    angles = np.split(marginals(random, source(joints * chains)), chains, axis=1)
+    seed = random.integers(2**32)
+    alike = [_chains(np.random.default_rng(seed), each * swings, space, 0) for each in angles]
+    return np.hstack(alike), joints * chains
 
 
 def _chains(random: Generator, angles: FloatArray, space: int, branching: float) -> FloatArray:

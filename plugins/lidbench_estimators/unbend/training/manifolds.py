@@ -113,11 +113,8 @@ def graded(random: Generator, source: Source) -> Manifold:
     levels = between(random, 12, 200) ** -np.r_[0, np.sort(random.random(steps - 2)), 1]
     points = marginals(random, source(dim)) * np.tile(levels, each)
     parts = np.split(points, pick(random, [1, each]), axis=1)  # as one system, or as several alike
-    width, gain, depth = (
-        count(random, 2, 10) * parts[0].shape[1],
-        between(random, 0.2, 1),
-        count(random, 1, 2),
-    )
+    width = count(random, 2, 10) * parts[0].shape[1]
+    gain, depth = between(random, 0.2, 1), count(random, 1, 2)
     for _ in range(depth):
         parts = [layer(random, part, width, gain) for part in parts]
     return np.hstack(parts), dim
