@@ -24,6 +24,7 @@ class PCARank(GlobalEstimator):
     tolerance: float = 1e-3
 
     def check_settings(self) -> None:
+        super().check_settings()
         at_least(0, tolerance=self.tolerance)
 
     def dimension(self, points: Points) -> float:

@@ -8,10 +8,10 @@ import numpy as np
 from lidbench import InputError
 from lidbench_estimators.arrays import FloatArray, slope
 from lidbench_estimators.base import GlobalEstimator, at_least
-from lidbench_estimators.curves.curve import everywhere
+from lidbench_estimators.curves.curve import with_interval
 from lidbench_estimators.curves.pairs import PairCounts
 from lidbench_estimators.estimate import Estimate
-from lidbench_estimators.functional.correlation import correlation_sum, scaling_region
+from lidbench_estimators.functional.correlation import correlation_sum, scaling_slope
 from lidbench_estimators.neighbours.base import Searching
 from lidbench_estimators.neighbours.spacing import TIE
 from lidbench_estimators.spaces import Queries, Space
@@ -61,7 +61,7 @@ class CorrDim(Searching, GlobalEstimator[Space]):
     def query(self, queries: Queries) -> Estimate:
         if self.theiler is None:
             return super().query(queries)
-        return everywhere(self.dimension_, self.margin_, len(queries))
+        return with_interval(self.dimension_, self.margin_, len(queries))
 
     def _of_series(self, space: Space, theiler: int) -> float:
         counts = PairCounts.of(space, theiler)
@@ -90,7 +90,7 @@ def _in_scaling_region(space: Space) -> float:
 
 
 def _slope(radii: FloatArray, counts: FloatArray, pairs: float) -> float:
-    dimension, *_ = scaling_region(radii, counts, pairs)
+    dimension = scaling_slope(radii, counts, pairs)
     if np.isnan(dimension):
         raise InputError(
             "corrdim has too few pairs to find a scaling region. Give it more rows or neighbours."

@@ -108,7 +108,8 @@ class Curve:
         return bool(within_noise.all() and abs(slope(np.log(distance), np.log(dimension))) <= TILT)
 
 
-def everywhere(dimension: float, margin: float, queries: int) -> Estimate:
+def with_interval(dimension: float, margin: float, queries: int) -> Estimate:
+    """The same answer for so many queries."""
     lid = np.full(queries, dimension)
     return Estimate(lid, low=(lid - margin).clip(min=0), high=lid + margin)
 

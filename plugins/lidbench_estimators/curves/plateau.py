@@ -8,7 +8,7 @@ import numpy as np
 from lidbench import InputError
 from lidbench_estimators.base import at_least
 from lidbench_estimators.curves import gride
-from lidbench_estimators.curves.curve import Curve, everywhere
+from lidbench_estimators.curves.curve import Curve, with_interval
 from lidbench_estimators.curves.parts import NEAR, parts
 from lidbench_estimators.estimate import Estimate
 from lidbench_estimators.neighbours.base import Searching
@@ -71,7 +71,7 @@ class Plateau(Searching):
         self.parts_ = [] if is_even else self._parts(space)
 
     def query(self, queries: Queries) -> Estimate:
-        return everywhere(self.dimension_, self.margin_, len(queries))
+        return with_interval(self.dimension_, self.margin_, len(queries))
 
     def _thinned(self, space: Space) -> Iterator[list[Neighbours]]:
         """For ever smaller subsamples, the neighbours within enough disjoint ones of that size."""

@@ -51,9 +51,9 @@ def _search(batch: Array, k: int, reference: Array | None) -> tuple[Array, Array
     """Each row's distances to its k neighbours, and their places."""
     others = batch if reference is None else reference
     if min(batch.ndim, others.ndim) < 2 or batch.shape[-1] != others.shape[-1]:
-        shapes = f"{tuple(batch.shape)} and {tuple(others.shape)}"
+        given = f"{tuple(batch.shape)} and {tuple(others.shape)}"
         raise InputError(
-            f"The batch and its reference must have shapes (..., n, D) and (..., m, D), not {shapes}."
+            f"The batch and its reference must have shapes (..., n, D) and (..., m, D), not {given}."
         )
     if (needed := k + (reference is None)) > others.shape[-2]:
         raise InputError(f"k = {k} needs at least {needed} rows to search, not {others.shape[-2]}. Lower k.")
@@ -84,9 +84,9 @@ def _nearest(
             keys if zero is None else xp.where(keys <= (zero - 1) * own, math.inf, keys), k
         )
         found.append((keys + own, places))
-    return (
-        found[0] if len(found) == 1 else tuple(xp.concat(each, axis=-2) for each in zip(*found, strict=True))
-    )
+    if len(found) == 1:
+        return found[0]
+    return tuple(xp.concat(each, axis=-2) for each in zip(*found, strict=True))
 
 
 def _offsets(batch: Array, k: int, reference: Array | None) -> Array:

@@ -1,4 +1,4 @@
-"""The correlation sum C(r), the number of pairs within r, and the range of r in which it is a power law."""
+"""The correlation sum C(r), the number of pairs within r, and its slope where it is a power law."""
 
 from collections.abc import Iterable
 
@@ -25,17 +25,17 @@ def correlation_sum(distances: Iterable[FloatArray]) -> tuple[FloatArray, FloatA
     return edges[filled].astype(float), counts[filled].cumsum().astype(float)
 
 
-def scaling_region(radii: FloatArray, counts: FloatArray, pairs: float) -> tuple[float, float, float]:
-    """The slope of log C on log r where that is straightest, and the ends of that range of r.
+def scaling_slope(radii: FloatArray, counts: FloatArray, pairs: float) -> float:
+    """The slope of log C on log r where that is straightest, in the scaling region.
 
     Each window costs its departure from a line, its sampling noise, and its nearness to the size of the whole
     set, which has that many `pairs`. Their slopes are averaged with weights that fall steeply with the cost.
-    All three results are NaN if there are too few pairs.
+    It is NaN if there are too few pairs.
     """
     top = np.log(min(LARGEST_SHARE * pairs, counts.max(initial=1)))
     levels = np.arange(top, np.log(FEWEST_PAIRS), -STEP)[::-1]
     if len(levels) < 3:
-        return np.nan, np.nan, np.nan
+        return np.nan
     size = min(WINDOW_STEPS + 1, len(levels))
     log_radii = sliding_window_view(np.interp(levels, np.log(counts), np.log(radii)), size)
     log_counts = sliding_window_view(levels, size)
@@ -45,5 +45,4 @@ def scaling_region(radii: FloatArray, counts: FloatArray, pairs: float) -> tuple
     noise = NOISE_COST**2 / np.exp(log_counts[:, 0])
     edge = EDGE_COST**2 * (np.exp(log_counts[:, -1]) / pairs) ** (2 / slopes.clip(min=1))
     weights = (bend + noise + edge) ** -SHARPNESS
-    low, high = np.exp(log_radii[weights.argmax(), [0, -1]])
-    return float(weights @ slopes / weights.sum()), float(low), float(high)
+    return float(weights @ slopes / weights.sum())

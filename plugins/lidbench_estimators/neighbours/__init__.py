@@ -8,8 +8,7 @@ from lidbench_estimators.neighbours.papers import PAPERS
 
 def _pointwise(name: str, target: str, summary: str, **others: Any) -> EstimatorEntry:
     others = {"family": "neighbours", "cost": "search", "needs": "distances", **PAPERS[name].cited, **others}
-    package = "lidbench_estimators" if "." in target else __name__
-    return EstimatorEntry(name, f"{package}.{target}", summary, **others)
+    return EstimatorEntry(name, f"{__name__}.{target}", summary, **others)
 
 
 def _global(name: str, target: str, summary: str, **others: Any) -> EstimatorEntry:
@@ -39,7 +38,6 @@ ENTRIES = [
         revision=2,
     ),
     _global("knn", "scaling:GraphLength", "Growth of the kNN graph's length"),
-    _global("corrdim", "curves.corrdim:CorrDim", "The correlation dimension", role="series", revision=2),
     _global("regdim", "scaling:RegDim", "Regression of distance on rank"),
     _global("ecap", "graph:ECap", "Overlaps in the kNN graph"),
     _global("edp", "graph:EDP", "Doubling in the kNN graph"),
