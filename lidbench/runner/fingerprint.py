@@ -45,6 +45,7 @@ class Code:
         libraries: The version of each library that they import.
         preload: The library modules that they import at once, which a supervisor can import ahead.
         changes: A pickle of what the session has changed in those modules, if anything.
+        followed: Each module met so far, and whether it was imported at once. It may be met both ways.
     """
 
     hashes: dict[str, str] = field(default_factory=dict)
@@ -52,6 +53,7 @@ class Code:
     libraries: dict[str, str] = field(default_factory=dict)
     preload: set[str] = field(default_factory=set)
     changes: bytes = b""
+    followed: set[tuple[str, bool]] = field(default_factory=set)
 
 
 def trace(component: Component, in_session: bool = False) -> Code:
@@ -141,8 +143,9 @@ def _follow_objects(name: str, objects: object, home: str, code: Code) -> None:
 
 def _follow(name: str, home: str, code: Code, eager: bool) -> None:
     top = name.partition(".")[0]
-    if top in sys.stdlib_module_names or name in code.hashes:
+    if top in sys.stdlib_module_names or (name, eager) in code.followed:
         return
+    code.followed.add((name, eager))
     if top == "lidbench" and not is_plugin_file(name):
         return
     if top != home and _is_library(top):
@@ -153,7 +156,7 @@ def _follow(name: str, home: str, code: Code, eager: bool) -> None:
     if "." in name:  # importing a module runs its packages first
         _follow(name.rpartition(".")[0], home, code, eager)
     spec = _find(name)
-    if spec is None or not spec.has_location or spec.origin is None or name in code.hashes:
+    if spec is None or not spec.has_location or spec.origin is None:
         return
     path = Path(spec.origin)
     text = path.read_bytes()

@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -110,6 +111,13 @@ def test_editing_one_built_in_leaves_the_others_keys_alone():
     assert "lidbench_estimators.neighbours.growth" in mle.hashes.keys() - lidl.hashes.keys()
     assert "lidbench_estimators.base" in mle.hashes.keys() & lidl.hashes.keys()
     assert "torch" in lidl.preload - mle.preload
+
+
+def test_a_library_is_imported_ahead_even_if_its_module_was_first_met_inside_a_function(plugin, tmp_path):
+    (tmp_path / "both_ways.py").write_text("import scipy.fft\nVALUE = 1")
+    source = "def later():\n    import both_ways\n" + textwrap.dedent(EDITABLE.format(0))
+    (edited,) = Registry([plugin(source.replace("helper", "both_ways"))]).select_estimators("edited")
+    assert "scipy.fft" in trace(edited).preload
 
 
 def test_changed_data_is_never_served_stale(cli, tmp_path):
