@@ -24,7 +24,12 @@ from lidbench.system import machine
 
 PR_SET_PDEATHSIG = 1
 # Imports that most jobs make only as they run.
-LAZY_IMPORTS = ["numpy.random", "lidbench.wrappers.functions", "lidbench.wrappers.pooling"]
+LAZY_IMPORTS = [
+    "concurrent.futures.thread",
+    "numpy.random",
+    "lidbench.wrappers.functions",
+    "lidbench.wrappers.pooling",
+]
 
 
 @dataclass(frozen=True)
@@ -49,19 +54,19 @@ def preload(job: Job) -> None:
 
 def receive_and_work(supervisor: Connection) -> NoReturn:
     """A spawned child, which has inherited nothing."""
-    job, call = supervisor.recv(), supervisor.recv_bytes()
+    job = supervisor.recv()
     preload(job)
-    work(job, call, supervisor)
+    work(job, supervisor)
 
 
-def work(job: Job, call: bytes, supervisor: Connection) -> NoReturn:
+def work(job: Job, supervisor: Connection) -> NoReturn:
     try:
         _settle(job)
         modules = watch_imports({name.partition(".")[0] for name in job.sources} - {"lidbench"})
         if job.group:
             account.open(_Exchange(supervisor))
         supervisor.send(Started())
-        outcome = _call(call, job.changes)
+        outcome = _call(job)
         # What C code has printed is still in its buffer, which `_exit` would drop.
         ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
         supervisor.send(replace(outcome, peak_memory=machine.peak_memory(), modules=modules))
@@ -86,12 +91,12 @@ def _settle(job: Job) -> None:
         announce(name, job.sources[name].path)
 
 
-def _call(call: bytes, changes: bytes) -> Outcome:
+def _call(job: Job) -> Outcome:
     try:
-        function, *arguments = pickle.loads(call)
-        if changes:
-            session.apply(changes)
-        return Outcome(pickle.dumps(function(*arguments), pickle.HIGHEST_PROTOCOL))
+        function, argument = pickle.loads(job.function), job.argument.open()
+        if job.changes:
+            session.apply(job.changes)
+        return Outcome(pickle.dumps(function(argument), pickle.HIGHEST_PROTOCOL))
     except BaseException as error:
         if not isinstance(error, Unsupported):
             traceback.print_exc()

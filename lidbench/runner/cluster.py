@@ -44,7 +44,7 @@ def connect(address: str) -> Iterator[Executor]:
         log.setLevel(level)
 
 
-def call_on_worker(run: str, job: Job, call: bytes) -> Outcome:
+def call_on_worker(run: str, job: Job) -> Outcome:
     """Make a call from an executor's worker, which keeps a pool for each run."""
     worker = _dask_worker()
     task = worker and worker.state.tasks[worker.get_current_task()]
@@ -55,7 +55,6 @@ def call_on_worker(run: str, job: Job, call: bytes) -> Outcome:
     try:
         return pool.call(
             replace(job, memory=job.memory or _default_memory(worker, job.threads)),
-            call,
             is_cancelled=lambda: bool(task) and task.state == "cancelled",
         )
     finally:

@@ -1,30 +1,34 @@
-"""Keep the workers busy: queue jobs, and set aside those that wait for another's shared work."""
+"""Keep the workers busy.
 
+Cells on one sample wait for each other's shared work, so each local worker gets a sample of its own while
+there are enough. A cell that would wait long all the same is set aside.
+"""
+
+import threading
 import uuid
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
 from queue import Empty, SimpleQueue
+from typing import Any
 
 from lidbench.errors import InputError, describe
 from lidbench.runner import cluster
 from lidbench.runner.isolation import Pool, Stopped
 from lidbench.runner.limits import Limits
-from lidbench.runner.messages import Job, Outcome
+from lidbench.runner.messages import Job, Outcome, Parcel
 
 QUEUE_BYTES = 500_000_000  # how much data may wait for a free worker
-QUEUE_JOBS = 8  # for each local worker: a longer queue keeps the shared work of more samples in memory
+QUEUE_JOBS = 8  # for each local worker: enough to keep it busy while the next sample is drawn
 POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """A job and its call. `finish` gets the outcome the moment that it ends, on an executor's thread."""
+    """A job, whose outcome `finish` gets the moment that it ends, on an executor's thread."""
 
     job: Job
-    call: bytes
     finish: Callable[[Outcome], None]
 
 
@@ -34,31 +38,25 @@ class Dispatcher:
     def __init__(self, limits: Limits, executor: Executor | None, tick: Callable[[], object]) -> None:
         self.limits, self.tick, self.is_local = limits, tick, executor is None
         self.executor = executor or ThreadPoolExecutor(limits.workers)
+        self.memory = limits.memory_bytes
         self.run, self.pool = uuid.uuid4().hex, Pool()
-        self.unfinished: set[Task] = set()
-        self.unfinished_bytes = 0
-        self.unstarted: set[Task] = set()
+        self.unfinished: Counter[Parcel] = Counter()  # the tasks on each sample
+        self.running: Counter[Parcel] = Counter()
+        self.unstarted: list[Task] = []
+        self.lock = threading.Lock()  # for `running` and `unstarted`, which the workers change
         self.set_aside: dict[Task, str] = {}
         self.groups: Counter[str] = Counter()
-        self.futures: set[Future[Outcome]] = set()
+        self.futures: set[Future[Any]] = set()
         self.ended: SimpleQueue[tuple[Task, Outcome | BaseException]] = SimpleQueue()
-
-    def call_here(self, job: Job, call: bytes) -> Outcome:
-        """Make a call on this machine, and wait for it."""
-        memory = job.memory or self.limits.memory_bytes
-        return self.pool.call(
-            replace(job, memory=memory), call, others_are_ready=lambda: bool(self.unstarted)
-        )
 
     def expect(self, group: str, count: int) -> None:
         """Keep a group's shared work until this many of its tasks have finished."""
         self.groups[group] += count
 
     def add(self, task: Task) -> None:
-        while not self.ended.empty() or self._is_full():
+        while not self.ended.empty() or not self._has_room(task):
             self._collect()
-        self.unfinished.add(task)
-        self.unfinished_bytes += len(task.call)
+        self.unfinished[task.job.argument] += 1
         self._submit(task)
 
     def wait(self) -> None:
@@ -73,32 +71,45 @@ class Dispatcher:
         if self.is_local:
             self.executor.shutdown()
 
-    def _is_full(self) -> bool:
-        workers = self.limits.workers
-        if self.is_local and len(self.unstarted) >= QUEUE_JOBS * workers:
+    def _has_room(self, task: Task) -> bool:
+        workers, samples = self.limits.workers, self.unfinished
+        if not self.is_local:  # an executor makes a copy of the sample for each task
+            size = sum(sample.size * tasks for sample, tasks in samples.items())
+            return samples.total() <= workers or size <= QUEUE_BYTES
+        if task.job.argument in samples or len(samples) <= workers:
             return True
-        return len(self.unfinished) > workers and self.unfinished_bytes > QUEUE_BYTES
+        size = sum(sample.size for sample in samples)
+        return len(self.unstarted) < QUEUE_JOBS * workers and size <= QUEUE_BYTES
 
     def _submit(self, task: Task) -> None:
+        future: Future[Any]
         if self.is_local:
-            self.unstarted.add(task)
-            future = self.executor.submit(self._start, task)
+            with self.lock:
+                self.unstarted.append(task)
+            future = self.executor.submit(self._run_next)
         else:
             try:
-                future = self.executor.submit(cluster.call_on_worker, self.run, task.job, task.call)
+                future = self.executor.submit(cluster.call_on_worker, self.run, task.job)
             except Exception as error:
                 raise _lost() from error
+            future.add_done_callback(lambda done: self._end(task, done.result))
         self.futures.add(future)
-        future.add_done_callback(partial(self._end, task))
+        future.add_done_callback(self.futures.discard)
 
-    def _start(self, task: Task) -> Outcome:
-        self.unstarted.discard(task)
-        return self.call_here(task.job, task.call)
+    def _run_next(self) -> None:
+        """Run the oldest task on a sample that has the fewest workers."""
+        with self.lock:
+            task = min(self.unstarted, key=lambda one: self.running[one.job.argument])
+            self.unstarted.remove(task)
+            self.running[task.job.argument] += 1
+        job = replace(task.job, memory=self.memory)
+        self._end(task, lambda: self.pool.call(job, others_are_ready=lambda: bool(self.unstarted)))
+        with self.lock:
+            self.running -= Counter([job.argument])
 
-    def _end(self, task: Task, future: Future[Outcome]) -> None:
-        self.futures.discard(future)
+    def _end(self, task: Task, result: Callable[[], Outcome]) -> None:
         try:
-            outcome = _outcome(future)
+            outcome = _outcome(result)
             if not outcome.waits_for:
                 task.finish(outcome)
             self.ended.put((task, outcome))
@@ -120,16 +131,15 @@ class Dispatcher:
         if outcome.waits_for:
             self.set_aside[task] = outcome.waits_for
             return
-        self.unfinished.remove(task)
-        self.unfinished_bytes -= len(task.call)
+        self.unfinished -= Counter([task.job.argument])
         self.groups[task.job.group] -= 1
         if self.groups[task.job.group] <= 0:
             self.pool.broker.forget(task.job.group)
 
 
-def _outcome(future: Future[Outcome]) -> Outcome:
+def _outcome(result: Callable[[], Outcome]) -> Outcome:
     try:
-        return future.result()
+        return result()
     except (CancelledError, BrokenExecutor, Stopped) as error:
         raise _lost() from error
     except InputError:

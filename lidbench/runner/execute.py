@@ -3,7 +3,6 @@
 import pickle
 import sys
 import time
-from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import replace
@@ -18,10 +17,11 @@ from lidbench.registry.component import Component
 from lidbench.runner.dispatch import Dispatcher, Task
 from lidbench.runner.draw import Drawn, draw
 from lidbench.runner.fingerprint import Code
+from lidbench.runner.isolation import Pool
 from lidbench.runner.limits import Limits
 from lidbench.runner.manifest import Manifest
 from lidbench.runner.measure import lacking, measure
-from lidbench.runner.messages import Job, Outcome
+from lidbench.runner.messages import Job, Outcome, Parcel
 from lidbench.runner.preview import preview
 from lidbench.store import Cell, Store
 from lidbench.system import machine
@@ -38,6 +38,8 @@ class Execution:
         self.reused: list[Cell] = []
         self.computed: list[Cell] = []
         self.has_started = False
+        # A pool of its own, so that no more supervisors than workers import the estimators' libraries.
+        self.drawing = Pool()
 
     def run(self, executor: Executor | None = None) -> list[Cell]:
         """Return every cell of the plan, whether it was stored already, ran now or failed."""
@@ -48,7 +50,7 @@ class Execution:
         self.progress = tqdm(
             total=self.total, unit="cell", smoothing=0, leave=False, delay=1, miniters=0, mininterval=pause
         )
-        with clean_termination(), self.progress, closing(self.dispatcher):
+        with clean_termination(), self.progress, closing(self.dispatcher), closing(self.drawing):
             self._write_runs()
             for dataset, seed, estimators in samples:
                 self._start_sample(dataset, seed, estimators)
@@ -58,9 +60,7 @@ class Execution:
         return self.reused + self.computed
 
     def _start_sample(self, dataset: Component, seed: int, estimators: list[Component]) -> None:
-        job = self._job(self.manifest.dataset_code[dataset.label], draw)
-        call = cloudpickle.dumps((draw, dataset.recipe, seed))
-        outcome = self.dispatcher.call_here(replace(job, threads=1), call)  # more could round differently
+        outcome = self._draw(dataset, seed)
         if not outcome.result:
             failure = replace(outcome, reason=f"The dataset failed. {outcome.reason}", skipped=False)
             for estimator in estimators:
@@ -82,16 +82,23 @@ class Execution:
             self.has_started = True
         group = f"{drawn.digest}-{seed}" if len(to_run) > 1 else ""
         self.dispatcher.expect(group, len(to_run))
+        problem = Parcel.of(drawn.problem)
         for estimator, cell in to_run:
-            job = replace(self._job(self.manifest.estimator_code[estimator.label], measure), group=group)
-            call = cloudpickle.dumps((measure, estimator.recipe, drawn.problem, seed, self.limits.device))
-            self.dispatcher.add(Task(job, call, partial(self._store, cell)))
+            function = partial(measure, estimator.recipe, seed=seed, device=self.limits.device)
+            job = self._job(function, problem, self.manifest.estimator_code[estimator.label])
+            self.dispatcher.add(Task(replace(job, group=group), partial(self._store, cell)))
+
+    def _draw(self, dataset: Component, seed: int) -> Outcome:
+        """Draw on this machine, and with one thread, since more could round differently."""
+        job = self._job(
+            partial(draw, dataset.recipe), Parcel.of(seed), self.manifest.dataset_code[dataset.label]
+        )
+        return self.drawing.call(replace(job, threads=1, memory=self.limits.memory_bytes))
 
     def _reuse(self, wanted: Cell) -> bool:
         stored = None if self.force else self.store.find(wanted)
-        if (
-            stored is None or stored.status != "ok"
-        ):  # the cause of a skip, such as a missing file, can go away
+        # The cause of a skip, such as a missing file, can go away.
+        if stored is None or stored.status != "ok":
             return False
         cell = replace(stored, estimator=wanted.estimator, dataset=wanted.dataset)
         if (cell.estimator, cell.dataset) != (stored.estimator, stored.dataset):
@@ -99,15 +106,17 @@ class Execution:
         self.reused.append(cell)
         return True
 
-    def _job(self, code: Code, function: Callable[..., Any]) -> Job:
+    def _job(self, function: partial[Any], argument: Parcel, code: Code) -> Job:
         return Job(
+            function=cloudpickle.dumps(function),
+            argument=argument,
             timeout=self.limits.timeout,
             memory=int((self.limits.memory or 0) * 1e9),
             threads=self.limits.threads,
             backend=self.limits.backend,
             path=sys.path,
             folder=str(Path.cwd()),
-            preload=[function.__module__, *sorted(code.preload)],
+            preload=[function.func.__module__, *sorted(code.preload)],
             sources=code.sources,
             changes=code.changes,
         )

@@ -5,13 +5,13 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import psutil
 
 from lidbench.runner import processes
 from lidbench.runner.broker import Broker, Busy
-from lidbench.runner.messages import Claim, Job, Outcome, Publication
+from lidbench.runner.messages import Claim, Job, Outcome, Parcel, Publication
 from lidbench.runner.processes import Child
 from lidbench.runner.supervisor import serve
 
@@ -24,6 +24,19 @@ class Stopped(Exception):
     """The run has ended, and the call with it."""
 
 
+@dataclass(eq=False)
+class _Supervisor:
+    """A supervisor's process, the threads that its libraries use, and the name of its parcel."""
+
+    child: Child
+    threads: int
+    parcel: str = ""
+
+    def send(self, job: Job) -> None:
+        is_held, self.parcel = job.argument.name == self.parcel, job.argument.name
+        self.child.connection.send(replace(job, argument=Parcel(self.parcel)) if is_held else job)
+
+
 class Pool:
     """Starts as many supervisors as there are calls at one time, and reuses them."""
 
@@ -31,13 +44,12 @@ class Pool:
         self.broker = Broker()
         self.calls = 0
         self._changed = threading.Condition()
-        self._idle: list[tuple[int, Child]] = []
+        self._idle: list[_Supervisor] = []
         self._closed = False
 
     def call(
         self,
         job: Job,
-        call: bytes,
         is_cancelled: Callable[[], bool] = lambda: False,
         others_are_ready: Callable[[], bool] = lambda: False,
     ) -> Outcome:
@@ -47,19 +59,18 @@ class Pool:
             return self._closed or is_cancelled()
 
         job = replace(job, backend=processes.choose_backend(job.backend))
-        supervisor, outcome = self._take(job.threads), None
+        supervisor, outcome = self._take(job), None
         try:
-            supervisor.connection.send(job)
-            supervisor.connection.send_bytes(call)
-            outcome = self._serve(job, supervisor.connection, must_stop, others_are_ready)
+            supervisor.send(job)
+            outcome = self._serve(job, supervisor.child.connection, must_stop, others_are_ready)
         except (EOFError, OSError):
             return Outcome(reason="The process that watched this cell was killed.")
         finally:
             self.broker.release()
             if outcome is None:
-                _dismiss(supervisor)
+                _dismiss(supervisor.child)
             with self._changed:
-                self._idle += [(job.threads, supervisor)] if outcome else []
+                self._idle += [supervisor] if outcome else []
                 self.calls -= 1
                 self._changed.notify_all()
         return outcome
@@ -70,19 +81,19 @@ class Pool:
             self._closed = True
             self._changed.wait_for(lambda: not self.calls)
             idle, self._idle = self._idle, []
-        _dismiss(*(supervisor for _, supervisor in idle))
+        _dismiss(*(supervisor.child for supervisor in idle))
 
-    def _take(self, threads: int) -> Child:
+    def _take(self, job: Job) -> _Supervisor:
         with self._changed:
             if self._closed:
                 raise Stopped
-            if fitting := [pair for pair in self._idle if pair[0] == threads]:
-                self._idle.remove(fitting[0])
-                supervisor = fitting[0][1]
+            if fitting := [one for one in self._idle if one.threads == job.threads]:
+                supervisor = max(fitting, key=lambda one: one.parcel == job.argument.name)
+                self._idle.remove(supervisor)
             else:
-                variables = dict.fromkeys(_THREAD_SETTINGS, str(threads))
+                variables = dict.fromkeys(_THREAD_SETTINGS, str(job.threads))
                 variables |= {"LIDBENCH_CELL": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
-                supervisor = processes.spawn(serve, variables, capture=False)
+                supervisor = _Supervisor(processes.spawn(serve, variables, capture=False), job.threads)
             self.calls += 1
         return supervisor
 

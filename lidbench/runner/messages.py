@@ -1,16 +1,47 @@
 """What the runner, a supervisor and its child send each other."""
 
+import pickle
+import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, Self
 
 from lidbench.registry.sources import Source
 
 
 @dataclass(frozen=True)
+class Parcel:
+    """A pickle with its arrays beside it. A supervisor keeps the last one, and a fork opens it uncopied.
+
+    Two parcels are equal if they have one `name`, so the name alone can stand for one that was sent before.
+    """
+
+    name: str
+    pickled: bytes = field(default=b"", compare=False)
+    buffers: Sequence[Any] = field(default=(), compare=False)
+
+    @classmethod
+    def of(cls, value: object) -> Self:
+        import numpy as np  # a supervisor needs it only once it is sent an array
+
+        buffers: list[pickle.PickleBuffer] = []
+        pickled = pickle.dumps(value, pickle.HIGHEST_PROTOCOL, buffer_callback=buffers.append)
+        return cls(uuid.uuid4().hex, pickled, [np.asarray(buffer.raw()) for buffer in buffers])
+
+    @property
+    def size(self) -> int:
+        return len(self.pickled) + sum(map(len, self.buffers))
+
+    def open(self) -> Any:
+        return pickle.loads(self.pickled, buffers=self.buffers)
+
+
+@dataclass(frozen=True)
 class Job:
-    """A call to make in a child. The call itself follows as a pickle, which only the child opens.
+    """A call to make in a child.
 
     Attributes:
+        function: A pickle, which only the child opens. It is called with the content of `argument`.
         memory: The limit in bytes. 0 leaves it to the machine that gets the job.
         backend: "fork" or "spawn". None leaves it to that machine too.
         preload: The libraries to import before the clock starts.
@@ -18,6 +49,8 @@ class Job:
         group: Jobs of one group share work. Empty for a job that has nobody to share with.
     """
 
+    function: bytes
+    argument: Parcel
     timeout: float
     memory: int
     threads: int

@@ -20,7 +20,7 @@ import psutil
 
 from lidbench.errors import place
 from lidbench.runner import child, processes
-from lidbench.runner.messages import Claim, Job, Outcome, Publication, Started
+from lidbench.runner.messages import Claim, Job, Outcome, Parcel, Publication, Started
 from lidbench.runner.processes import Child, Connection
 
 POLL_SECONDS = 0.025  # a child that eats memory overshoots its limit by what it can take in this time
@@ -30,20 +30,23 @@ LOG_BYTES = 16_384
 
 def serve(runner: Connection) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    held = Parcel("")
     with suppress(EOFError, OSError):
         while True:
             job: Job = runner.recv()
-            runner.send(Watch(job, runner, _start(job, runner.recv_bytes(), runner)).outcome())
+            if job.argument != held:
+                held = job.argument
+            job = replace(job, argument=held)
+            runner.send(Watch(job, runner, _start(job, runner)).outcome())
 
 
-def _start(job: Job, call: bytes, runner: Connection) -> Child:
+def _start(job: Job, runner: Connection) -> Child:
     if job.backend == "fork":
         child.preload(job)
-        return processes.fork(partial(child.work, job, call), runner)
+        return processes.fork(partial(child.work, job), runner)
     started = processes.spawn(child.receive_and_work, {}, capture=True)
     with suppress(OSError):  # it has died already, which the watch reports
         started.connection.send(job)
-        started.connection.send_bytes(call)
     return started
 
 

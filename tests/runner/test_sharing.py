@@ -36,13 +36,25 @@ PLUGIN = """
     def nested(points):
         return lidbench.shared("outer", lambda: {"lid": reader(points)})["lid"]
 
+    def paired(points, number=0):
+        note("start")
+
+        def train():
+            note("train")
+            while Path("events").read_text().count("train") < 2:
+                time.sleep(0.01)
+            return {}
+
+        lidbench.shared("train", train)
+        return 1
+
     def other(points):
         note("other")
         return 1
 
     @lidbench.hookimpl
     def lidbench_estimators():
-        return [lidbench.EstimatorEntry(target.__name__, target) for target in (reader, nested, other)]
+        return [lidbench.EstimatorEntry(one.__name__, one) for one in (reader, nested, paired, other)]
 """
 
 
@@ -97,3 +109,10 @@ def test_an_executor_s_worker_shares_too_and_a_later_run_starts_afresh(run):
         for _ in range(2):
             run("reader:factor=1+2", executor=executor, force=True)
     assert events() == ["train"] * 2
+
+
+def test_each_worker_gets_a_sample_of_its_own_rather_than_cells_that_must_start_again(run):
+    table = run("paired:number=" + "+".join(map(str, range(20))), seeds=2, timeout=60)
+    assert table["ok"].tolist() == [2] * 20
+    assert events().count("train") == 2
+    assert events().count("start") < 55  # in the order of the grid, the first sample's 19 others start twice
