@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from lidbench.cli.common import add_format_option, add_metric_option, notice
@@ -106,17 +105,6 @@ def request(arguments: argparse.Namespace) -> Request:
 
 def field(arguments: argparse.Namespace, ranked: bool = True) -> Field:
     return request(arguments).field(installed, ranked)
-
-
-def results(arguments: argparse.Namespace) -> Results:
-    return request(arguments).results()
-
-
-def read(store: Store, only: Collection[str] | None = None) -> Results:
-    """All of a store's current cells, those of tuning included."""
-    from lidbench.report.request import read
-
-    return read(store, notice, only)
 
 
 def report_damage(store: Store, consequence: str) -> None:
