@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lidbench.registry import Registry
 from lidbench.report.formats import FORMATS
-from lidbench.report.metrics import METRICS
+from lidbench.runner.limits import DEVICES
 from lidbench.system.files import expand
 
 
@@ -29,24 +29,18 @@ def load_registry(arguments: argparse.Namespace) -> Registry:
 
 
 def add_device_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--device", choices=["auto", "cpu", "cuda"], default="auto", help="default: CUDA where there is one"
-    )
+    parser.add_argument("--device", choices=DEVICES, default="auto", help="default: CUDA where there is one")
 
 
 def add_format_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, default="table", help="default: table")
 
 
-def add_metric_option(parser: argparse.ArgumentParser, default: str | None, purpose: str) -> None:
+def add_look_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--metric",
-        type=lambda name: name.lower().replace("_", "-"),
-        choices=METRICS,
-        default=default,
-        metavar="M",
-        help=f"{purpose}: {', '.join(METRICS)}",
+        "--width", metavar="W", help="of the figure, as 3.3 (inches), 8.5cm or 240pt; default: 6.75"
     )
+    parser.add_argument("--style", metavar="FILE.mplstyle", help="matplotlib settings for the figure")
 
 
 def figure_path(text: str) -> Path:

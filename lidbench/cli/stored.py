@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from lidbench.cli.common import add_format_option, add_metric_option, notice
+from lidbench.cli.common import add_format_option, notice
 from lidbench.registry import selector
 from lidbench.registry.revisions import installed
 from lidbench.registry.seeds import parse_seeds
@@ -52,14 +53,21 @@ def add_rival_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_ranking_option(parser: argparse.ArgumentParser) -> None:
+def add_metric_option(
+    parser: argparse.ArgumentParser, default: str | None, purpose: str, choices: Collection[str] = METRICS
+) -> None:
     parser.add_argument(
         "--metric",
         type=lambda name: name.lower().replace("_", "-"),
-        choices=RANKABLE,
+        choices=choices,
+        default=default,
         metavar="M",
-        help=f"the error: {', '.join(RANKABLE)} (default: the relative error)",
+        help=f"{purpose}: {', '.join(choices)}",
     )
+
+
+def add_ranking_option(parser: argparse.ArgumentParser) -> None:
+    add_metric_option(parser, None, "the error, by default the relative one", RANKABLE)
 
 
 def add_table_options(parser: argparse.ArgumentParser, rivals: bool = False) -> None:

@@ -3,8 +3,14 @@
 import argparse
 from dataclasses import asdict
 
-from lidbench.cli.commands.plot import add_look_options
-from lidbench.cli.common import add_device_option, add_format_option, add_plugin_option, load_registry, notice
+from lidbench.cli.common import (
+    add_device_option,
+    add_format_option,
+    add_look_options,
+    add_plugin_option,
+    load_registry,
+    notice,
+)
 from lidbench.errors import InputError
 from lidbench.explore.api import estimate
 from lidbench.inputs.options import Options, add_options

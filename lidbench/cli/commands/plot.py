@@ -3,7 +3,7 @@
 import argparse
 
 from lidbench.cli import stored
-from lidbench.cli.common import add_metric_option, figure_path, notice
+from lidbench.cli.common import add_look_options, figure_path, notice
 from lidbench.registry.revisions import installed
 from lidbench.report.plots import KINDS
 from lidbench.system.files import check_outputs
@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     stored.add_store_options(parser)
     stored.add_rival_options(parser)
     add("--to", type=figure_path, required=True, metavar="FILE", help="a .png, .svg or .pdf file")
-    add_metric_option(parser, None, "what scaling, pareto, heatmap and cd show")
+    stored.add_metric_option(parser, None, "what scaling, pareto, heatmap and cd show")
     add(
         "--against",
         default="dim",
@@ -30,13 +30,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--by-suite", action="store_true", help="give the heatmap a row for each suite")
     add_look_options(parser)
-
-
-def add_look_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--width", metavar="W", help="of the figure, as 3.3 (inches), 8.5cm or 240pt; default: 6.75"
-    )
-    parser.add_argument("--style", metavar="FILE.mplstyle", help="matplotlib settings for the figure")
 
 
 def main(arguments: argparse.Namespace) -> int:

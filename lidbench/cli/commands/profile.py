@@ -3,10 +3,10 @@
 import argparse
 from dataclasses import asdict
 
-from lidbench.cli.commands.plot import add_look_options
 from lidbench.cli.common import (
     add_device_option,
     add_format_option,
+    add_look_options,
     add_plugin_option,
     figure_path,
     load_registry,
