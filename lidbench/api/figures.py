@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lidbench.errors import unknown
-from lidbench.registry import selector
+from lidbench.registry.selector import labels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -51,7 +51,7 @@ def plot(
     notices: list[str] = []
     request = Request(
         store,
-        Choice(_labels(estimators), _labels(datasets), suite, None if seeds is None else parse_seeds(seeds)),
+        Choice(labels(estimators), labels(datasets), suite, None if seeds is None else parse_seeds(seeds)),
         with_published=with_published,
         with_files=[with_files] if isinstance(with_files, str | Path) else list(with_files),
         rename=[f"{old}={new}" for old, new in (rename or {}).items()],
@@ -63,10 +63,3 @@ def plot(
     for notice in notices:
         warnings.warn(notice, stacklevel=2)
     return figure
-
-
-def _labels(selectors: str | Iterable[str] | None) -> list[str] | None:
-    if selectors is None:
-        return None
-    texts = [selectors] if isinstance(selectors, str) else selectors
-    return [one.label for text in texts for one in selector.parse(text)]

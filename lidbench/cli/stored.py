@@ -7,9 +7,9 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from lidbench.cli.common import add_format_option, notice
-from lidbench.registry import selector
 from lidbench.registry.revisions import installed
 from lidbench.registry.seeds import parse_seeds
+from lidbench.registry.selector import labels
 from lidbench.report.choice import Choice
 from lidbench.report.metrics import METRICS, RANKABLE, Metric
 
@@ -85,11 +85,6 @@ def add_table_options(parser: argparse.ArgumentParser, rivals: bool = False) -> 
 def choice(arguments: argparse.Namespace) -> Choice:
     seeds = None if arguments.seeds is None else frozenset(parse_seeds(arguments.seeds))
     return Choice(labels(arguments.estimators), labels(arguments.datasets), arguments.suite, seeds)
-
-
-def labels(texts: list[str] | None) -> list[str] | None:
-    """The labels that selectors stand for."""
-    return None if texts is None else [one.label for text in texts for one in selector.parse(text)]
 
 
 def metric(arguments: argparse.Namespace) -> Metric | None:

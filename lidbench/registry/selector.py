@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from lidbench.errors import InputError
@@ -37,6 +37,13 @@ def parse(text: str) -> list[Selector]:
     ['mle:k=10', 'mle:k=20', 'lidl']
     """
     return [selector for item in _split(text, ",") if item for selector in _expand(item)]
+
+
+def labels(texts: str | Iterable[str] | None) -> list[str] | None:
+    """The labels that selectors stand for. None, which means all that there are, stays None."""
+    if texts is None:
+        return None
+    return [one.label for text in ([texts] if isinstance(texts, str) else texts) for one in parse(text)]
 
 
 def unquote(value: str) -> str | None:

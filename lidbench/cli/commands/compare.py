@@ -5,6 +5,7 @@ import argparse
 from lidbench.cli import stored
 from lidbench.cli.common import add_format_option
 from lidbench.registry.revisions import installed
+from lidbench.registry.selector import labels
 from lidbench.report.formats import render
 
 
@@ -21,7 +22,7 @@ def main(arguments: argparse.Namespace) -> int:
     from lidbench.report.comparison import compare
 
     field, names = stored.request(arguments).unnamed_field(installed)
-    firsts, seconds = (stored.labels([text]) or [] for text in (arguments.first, arguments.second))
+    firsts, seconds = (labels(text) or [] for text in (arguments.first, arguments.second))
     records, tables = compare(field, firsts, seconds, stored.metric(arguments), names)
     print(render(arguments.format, records, *tables))
     return 0

@@ -2,9 +2,9 @@
 
 import argparse
 
-from lidbench.cli import stored
 from lidbench.errors import InputError
 from lidbench.registry.seeds import parse_seeds
+from lidbench.registry.selector import labels
 from lidbench.report.choice import Choice
 
 
@@ -24,7 +24,7 @@ def main(arguments: argparse.Namespace) -> int:
     last = {(cell.estimator.label, cell.dataset.label, cell.seed): cell for cell in cells}
     if not last:
         raise InputError(f"There are no results in {arguments.store}.")
-    choice = Choice(stored.labels([arguments.estimator]), stored.labels([arguments.dataset]))
+    choice = Choice(labels(arguments.estimator), labels(arguments.dataset))
     estimators, datasets = choice.among({slot[0] for slot in last}, {slot[1] for slot in last}, {})
     seeds = parse_seeds(arguments.seeds) if arguments.seeds else None
     alike: dict[tuple[str, str, str, str], list[int]] = {}
