@@ -198,6 +198,11 @@ class Store:
         """Every readable cell, even outdated or failed, with `only` the named, or the `flat` (1-D) arrays."""
         return [cell for path in sorted(self.folder.glob("*.npz")) if (cell := self.read(path, only, flat))]
 
+    def last_attempts(self) -> dict[tuple[str, str, int], Cell]:
+        """The newest cell, without arrays, of each estimator, dataset and seed, even if it failed."""
+        cells = sorted(self.cells(only=()), key=lambda cell: cell.created)
+        return {(cell.estimator.label, cell.dataset.label, cell.seed): cell for cell in cells}
+
     def find(self, wanted: Cell) -> Cell | None:
         """A finished cell with the same key, under the same labels if there is one."""
         if self._finished is None:

@@ -40,7 +40,6 @@ def debug(manifest: Manifest, store: Store, device: str) -> Cell:
 
 
 def _choose(plan: Plan, store: Store) -> tuple[Component, Component, int]:
-    stored = sorted(store.cells(only=()), key=lambda cell: cell.created)
-    status = {(cell.estimator.label, cell.dataset.label, cell.seed): cell.status for cell in stored}
+    failed = {slot for slot, cell in store.last_attempts().items() if cell.status == "failed"}
     cells = [(one, dataset, seed) for dataset, seed, estimators in plan.samples() for one in estimators]
-    return min(cells, key=lambda cell: status.get((cell[0].label, cell[1].label, cell[2])) != "failed")
+    return min(cells, key=lambda cell: (cell[0].label, cell[1].label, cell[2]) not in failed)

@@ -20,9 +20,7 @@ def main(arguments: argparse.Namespace) -> int:
     from lidbench.store import Store
 
     # The last attempt counts, even where it failed and tables still show an earlier success.
-    cells = sorted(Store(arguments.store).cells(only=()), key=lambda cell: cell.created)
-    last = {(cell.estimator.label, cell.dataset.label, cell.seed): cell for cell in cells}
-    if not last:
+    if not (last := Store(arguments.store).last_attempts()):
         raise InputError(f"There are no results in {arguments.store}.")
     choice = Choice(labels(arguments.estimator), labels(arguments.dataset))
     estimators, datasets = choice.among({slot[0] for slot in last}, {slot[1] for slot in last}, {})
