@@ -120,6 +120,22 @@ def test_a_library_is_imported_ahead_even_if_its_module_was_first_met_inside_a_f
     assert "scipy.fft" in trace(edited).preload
 
 
+def test_a_cell_that_overwrites_its_points_leaves_the_next_cell_s_alone(tmp_path):
+    class Overwriting:
+        def fit(self, X):
+            self.size = np.abs(X).mean()
+            X[:] = 0
+            return self
+
+        def predict(self, Q):
+            return np.full(len(Q), self.size)
+
+    twins = [lidbench.EstimatorEntry(name, Overwriting, revision=len(name)) for name in ("first", "second")]
+    table = lidbench.run(twins, "helix", 1, jobs=1, out=tmp_path)
+    size = np.abs(lidbench.dataset("helix").sample(0).points).mean()
+    assert table["mean"].tolist() == pytest.approx([size, size])
+
+
 def test_changed_data_is_never_served_stale(cli, tmp_path):
     def run(width, seeds):
         np.save(tmp_path / "x.npy", np.random.default_rng(0).normal(size=(50, width)))
