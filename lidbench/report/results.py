@@ -54,7 +54,7 @@ class Results:
         strays = [cell for cell in cells if (cell.estimator.label, cell.estimator.version) not in known]
         events += [(cell.created, [cell.estimator], []) for cell in strays]
         for _, asked, drawn in sorted(events, key=lambda event: event[0]):
-            estimators.update((info.label, upgraded(info)) for info in asked)
+            estimators.update((info.label, _upgraded(info)) for info in asked)
             datasets.update((info.label, info) for info in drawn)
         slots: dict[Slot, Cell | None] = dict.fromkeys(_asked(runs))
         failed_reruns: dict[Slot, Cell] = {}
@@ -138,7 +138,7 @@ class Results:
         )
 
 
-def upgraded(info: EstimatorInfo) -> EstimatorInfo:
+def _upgraded(info: EstimatorInfo) -> EstimatorInfo:
     """Results of version 0.2.0 mark lidbench's own estimators by their citation alone."""
     return replace(info, citation="", in_house=True) if info.citation == "This project" else info
 

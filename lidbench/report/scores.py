@@ -32,7 +32,9 @@ OF_THE_CELL = [
     "queries",
     "nan",
 ]
-NUMBERS = ["true_lid", "true_change", "n", "ambient", *OF_THE_CELL, *WORST]
+FACTS = ["true_lid", "true_change", "n", "ambient"]
+"""The scores that describe the sample, whoever answered."""
+NUMBERS = [*FACTS, *OF_THE_CELL, *WORST]
 COLUMNS = ["estimator", "dataset", "part", "seed", "status", "reason", "rerun_failed", "hardware", *NUMBERS]
 
 Row = dict[str, Any]
@@ -50,7 +52,8 @@ def score(results: Results, by_part: bool = False, details: bool = True) -> pd.D
                 if part is None:
                     own[0] |= measured
                 else:
-                    own.append(own[0] | dict.fromkeys(NUMBERS[4:], np.nan) | measured | {"part": part})
+                    blank = dict.fromkeys([*OF_THE_CELL, *WORST], np.nan)
+                    own.append(own[0] | blank | measured | {"part": part})
     frame = pd.DataFrame([row for own in rows.values() for row in own])
     extra = [name for name in frame.columns if name.startswith(DETAIL)]
     types = dict.fromkeys(COLUMNS, str) | dict.fromkeys(NUMBERS, float) | {"seed": int, "rerun_failed": bool}

@@ -13,8 +13,7 @@ from lidbench.errors import InputError, describe
 from lidbench.report.choice import seeds_in_words
 from lidbench.report.field import SAMPLE, Field
 from lidbench.report.measures import of_the_mean
-from lidbench.report.results import upgraded
-from lidbench.report.scores import OF_THE_CELL, WORST
+from lidbench.report.scores import FACTS, OF_THE_CELL, WORST
 from lidbench.store import TUNING_SEEDS, DatasetInfo, EstimatorInfo, digest
 from lidbench.system.files import atomic
 
@@ -22,7 +21,7 @@ PUBLISHED = Path(__file__).with_name("published.json")
 FORMAT = 2
 MAX_BYTES = 500_000_000  # about a million cells, the most that one run may have
 
-_FACTS = ["true_lid", "true_change", "n", "ambient"]
+_TEXTS = ["estimator", "dataset", "status", "reason"]
 _OPENINGS = (b'{"lidbench_summaries"', b'{"estimators":[')  # format 1 began with the second
 
 
@@ -41,7 +40,7 @@ def write(field: Field, path: Path) -> None:
     )
     for name, implied in _implied(scores).items():
         scores[name] = scores[name].mask(scores[name] == implied)
-    facts = scores.groupby(SAMPLE)[_FACTS].first()
+    facts = scores.groupby(SAMPLE)[FACTS].first()
     results = {
         "estimators": [asdict(info) for info in field.estimators.values()],
         "datasets": [asdict(info) for info in field.datasets.values()],
@@ -101,16 +100,16 @@ def _opening(path: Path) -> bytes:
 
 def _field(content: dict[str, Any]) -> Field:
     results = content["results"]
-    samples = _frame(results["samples"], [*_FACTS, *WORST])
+    samples = _frame(results["samples"], [*FACTS, *WORST])
     scores = _frame(results["scores"], OF_THE_CELL).merge(
-        samples[[*SAMPLE, *_FACTS]], how="left", validate="m:1"
+        samples[[*SAMPLE, *FACTS]], how="left", validate="m:1"
     )
     scores = scores.fillna(dict(_implied(scores).items()))
     hardware = scores.pop("machine").map(content["hardware"].__getitem__)
-    estimators = {info["label"]: upgraded(EstimatorInfo(**info)) for info in results["estimators"]}
+    estimators = {info["label"]: EstimatorInfo(**info) for info in results["estimators"]}
     return Field(
         scores=scores.assign(part="", hardware=hardware, other_hardware=False),
-        samples=samples.drop(columns=_FACTS),
+        samples=samples.drop(columns=FACTS),
         estimators=estimators,
         datasets={info["label"]: DatasetInfo(**info) for info in results["datasets"]},
         suites={name: list(labels) for name, labels in content["suites"].items()},
@@ -129,17 +128,22 @@ def _implied(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def _table(frame: pd.DataFrame) -> dict[str, Any]:
-    """Rows of plain values. The emptiest columns go last, where a row can end before them."""
-    frame = frame[
-        frame.count().sort_values(ascending=False, kind="stable").loc[lambda counts: counts > 0].index
-    ]
+    """Rows of plain values, in which a text that recurs is its place in the column's list of "texts".
+
+    The emptiest columns go last, where a row can end before them.
+    """
+    counts = frame.count().sort_values(ascending=False, kind="stable")
+    frame, texts = frame[counts.index[counts > 0]].copy(), {}
+    for name in frame.columns.intersection(_TEXTS):
+        frame[name], distinct = pd.factorize(frame[name])
+        texts[name] = distinct.tolist()
     rows = []
     for values in frame.astype(object).to_numpy().tolist():
         row = [_shortest(value) if isinstance(value, float) else value for value in values]
         while row[-1] is None:
             row.pop()
         rows.append(row)
-    return {"columns": list(frame.columns), "rows": rows}
+    return {"columns": list(frame.columns), "texts": texts, "rows": rows}
 
 
 def _shortest(number: float) -> float | None:
@@ -153,6 +157,8 @@ def _frame(table: dict[str, Any], numbers: list[str]) -> pd.DataFrame:
     frame = pd.DataFrame(
         [row + [None] * (width - len(row)) for row in table["rows"]], columns=table["columns"]
     )
+    for name, texts in table["texts"].items():
+        frame[name] = frame[name].map(texts.__getitem__)
     columns = list(dict.fromkeys([*table["columns"], *numbers]))
     return frame.reindex(columns=columns).astype(dict.fromkeys(numbers, float) | {"seed": int})
 
