@@ -1,8 +1,10 @@
 """Lay a board out as a table, with notes on its ties, gaps and tuning."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from math import isnan
 
+from lidbench.report import tunings
+from lidbench.report.choice import grouped
 from lidbench.report.formats import Table, Text
 from lidbench.report.metrics import METRICS
 from lidbench.report.standings import Board, Standing
@@ -26,12 +28,13 @@ COLUMNS = {
 _SILENT = {"mean rank": [""], "answered": ["100%"], "coverage": [""]}  # a column of only these is left out
 
 
-def table(board: Board) -> Table:
-    """The rows are in the order of the standings."""
+def table(board: Board, explained: Collection[str] = ()) -> Table:
+    """A row for each of the standings. The notes skip the tuning of estimators that were `explained`."""
     rows = [_row(line, board) for line in board.lines]
     header = [name for name in rows[0] if any(row[name] not in _SILENT.get(name, ()) for row in rows)]
     cells = [[Text(row[name]) for name in header] for row in rows]
-    return Table(board.title, header, cells, [*notes(board), *tuning_notes(board)])
+    labels = [label for label in board.labels if label not in explained]
+    return Table(board.title, header, cells, [*_notes(board), *tunings.notes(board.field, labels)])
 
 
 def headline(board: Board) -> str:
@@ -51,7 +54,7 @@ def headline(board: Board) -> str:
     return " ".join(shown if tuned else [*shown, "No rival here was tuned."])
 
 
-def notes(board: Board) -> Iterator[str]:
+def _notes(board: Board) -> Iterator[str]:
     """What its marks mean, and who is not on it."""
     lines = board.lines
     if board.is_change:
@@ -65,8 +68,8 @@ def notes(board: Board) -> Iterator[str]:
     if any(line.other_hardware for line in lines):
         yield "+ Timed on other hardware."
     if any(line.fewer_seeds for line in lines):
-        yield "§ Run on fewer seeds than others here. Its error on a dataset is the mean over its own seeds."
-    for leader, labels in _grouped((line.estimator, line.scale_from) for line in lines):
+        yield "§ Run on fewer seeds than others on some datasets, where its error is the mean over its own."
+    for leader, labels in grouped((line.estimator, line.scale_from) for line in lines):
         yield f"† Scale matched to the counts of {leader}, so no independent check: {labels}."
     if oracles := [line.estimator for line in lines if line.uses_truth]:
         yield f"‡ Not ranked, since the truth chose its setting on each dataset: {', '.join(oracles)}."
@@ -74,28 +77,7 @@ def notes(board: Board) -> Iterator[str]:
 
 
 def left_out_notes(board: Board) -> list[str]:
-    return [f"Left out, since {reason}: {labels}." for reason, labels in _grouped(board.left_out.items())]
-
-
-def tuning_notes(board: Board) -> Iterator[str]:
-    """How each estimator's defaults or settings were chosen, in the field's order."""
-    estimators = board.field.estimators
-    for suites, labels in _grouped((label, ", ".join(info.tuned_on)) for label, info in estimators.items()):
-        yield f"Tuned on other seeds of {suites}, with no set budget: {labels}."
-    seeds = board.by_sample.values.index.get_level_values("seed")
-    for line in (line for line in board.entrants if line.tuning):
-        leaks = seeds.isin(board.field.tuned[line.estimator].get("seeds", ())).any()
-        yield f"Tuned: {line.estimator} is {line.tuning}." + (
-            " This board scores those very seeds." if leaks else ""
-        )
-
-
-def _grouped(texts: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
-    """From estimators with a text each: every text that is not empty, and the estimators that have it."""
-    groups: dict[str, list[str]] = {}
-    for label, text in texts:
-        groups.setdefault(text, []).append(label)
-    return [(text, ", ".join(labels)) for text, labels in groups.items() if text]
+    return [f"Left out, since {reason}: {labels}." for reason, labels in grouped(board.left_out.items())]
 
 
 def _row(line: Standing, board: Board) -> dict[str, str]:

@@ -115,3 +115,15 @@ def some(labels: Iterable[str], most: int = 8) -> str:
     listed = list(labels)
     rest = len(listed) - most
     return ", ".join(listed) if rest <= 1 else f"{', '.join(listed[:most])} and {rest} more"
+
+
+def grouped(texts: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """From labels with a text each: every text that is not empty, and the labels that have it.
+
+    >>> grouped([("a", "slow"), ("b", ""), ("c", "slow")])
+    [('slow', 'a, c')]
+    """
+    groups: dict[str, list[str]] = {}
+    for label, text in texts:
+        groups.setdefault(text, []).append(label)
+    return [(text, ", ".join(labels)) for text, labels in groups.items() if text]

@@ -56,15 +56,14 @@ def leaderboard(
     counts = {"sample": len(samples), "dataset": len({dataset for dataset, _ in samples})}
     notify(f"Compared on {' of '.join(f'{n} {noun}' + 's' * (n > 1) for noun, n in counts.items())}.")
     standings = pd.concat([_standings(section, board) for section, board in found], ignore_index=True)
-    tables, told = [], set[str]()
+    tables, explained = [], set[str]()
     for section, board in found:
-        table = boards.table(board)
-        title = f"{section.title}. {table.title}" if len(sections) > 1 else table.title
+        table = boards.table(board, explained)
+        title = f"{section.heading(board)}. {table.title}" if len(sections) > 1 else table.title
         headline = boards.headline(board) if section is sections[0] else ""
-        notes = [note for note in (headline, *table.notes) if note and note not in told]
-        tables.append(replace(table, title=title, notes=notes))
+        tables.append(replace(table, title=title, notes=[*filter(None, [headline]), *table.notes]))
         if form != "latex":  # whose tables go into a paper one by one
-            told.update(boards.tuning_notes(board))
+            explained.update(board.labels)
     return render(form, standings, *tables)
 
 

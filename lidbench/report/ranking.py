@@ -1,6 +1,6 @@
 """Rank estimators on the same datasets, with bootstrap intervals and ties."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from lidbench.errors import InputError
-from lidbench.report import bootstrap
+from lidbench.report import bootstrap, tunings
 from lidbench.report.absences import includes_another, never_run
-from lidbench.report.choice import Choice, seeds_in_words
+from lidbench.report.choice import Choice
 from lidbench.report.field import Field, on_samples
 from lidbench.report.metrics import METRICS, Metric
 from lidbench.report.penalties import Errors, penalised
@@ -44,11 +44,19 @@ _BOARDS = {
 
 @dataclass(frozen=True)
 class Section:
-    """Some of a field's datasets, which get boards of their own."""
+    """Some of a field's datasets, which get boards of their own. That of all datasets has no name."""
 
     name: str
     title: str
     field: Field
+    suites: Sequence[str] = ()
+
+    def suites_on(self, board: Board) -> list[str]:
+        """Those of its `suites` that have a dataset on this board."""
+        return [name for name in self.suites if board.field.datasets.keys() & self.field.suites[name]]
+
+    def heading(self, board: Board) -> str:
+        return f"{self.title}: {', '.join(self.suites_on(board))}" if self.suites else self.title
 
 
 def boards(field: Field, metric: Metric | None = None) -> list[Board]:
@@ -97,8 +105,8 @@ def sections(field: Field, by_suite: bool = False) -> list[Section]:
 
     found = [Section("", "All datasets", field)]
     if tuned and clean:
-        title = f"Suites that no estimator here was tuned on: {', '.join(untuned)}"
-        found.insert(0, Section("untuned", title, on(Choice(datasets=clean))))
+        title = "Suites that no estimator here was tuned on"
+        found.insert(0, Section("untuned", title, on(Choice(datasets=clean)), list(untuned)))
     for name, labels in suites.items() if by_suite else ():
         repeats_all = labels == field.datasets.keys() and includes_another(name, suites)
         if not repeats_all:
@@ -168,20 +176,9 @@ def _entrants(errors: Errors, draws: pd.DataFrame, field: Field) -> list[Standin
             uses_truth=label in field.oracles,
             scale_from=info.scale_from,
             tuned_on=", ".join(field.tuned_on(label)),
-            tuning=_tuning(field, label),
+            tuning=tunings.describe(field, label),
             source=field.sources.get(label, ""),
             **numbers[label],
         )
         for label, info in field.estimators.items()
     ]
-
-
-def _tuning(field: Field, label: str) -> str:
-    """How a tuning chose the settings in this label, and with what budget."""
-    if not (tuning := field.tuned.get(label)):
-        return ""
-    settings = f"the best of {tuning.get('tried', 'the')} settings"
-    sweep = f" ({tuning['sweep']})" if tuning.get("sweep") else ""
-    suites = f" on {', '.join(tuning['suites'])}" if tuning.get("suites") else ""
-    seeds = f", {seeds_in_words(tuning['seeds'])}" if tuning.get("seeds") else ""
-    return settings + sweep + suites + seeds

@@ -171,9 +171,34 @@ def test_the_headline_is_what_nothing_was_tuned_on(cli, records, put, own):
     shown = cli("leaderboard", "--format", "markdown", "--by-suite").stdout
     assert shown.startswith("Suites that no estimator here was tuned on: away.")
     assert "own is ours, at 10.0%. The best tuned rival is rival:k=9, at 20.0%." in shown
-    assert shown.count("rival:k=9 is the best of 2 settings (rival:k=3+9) on home, seeds 1000-1001.") == 1
+    assert shown.count("on home, seeds 1000-1001: rival:k=9 is the best of 2 settings (rival:k=3+9).") == 1
     assert "| echo † |" in shown
     assert shown.index("All datasets.") < shown.index("Suite home.")
+
+
+def test_the_headline_of_each_board_names_only_its_own_suites(cli, put):
+    datasets = {"old": 2, "new": 2, "real": {}, "more": {"change": 1}}
+    members = {"home": ["old"], "away": ["new"], "pairs": ["real", "more"]}
+    put(
+        {"a": always([3])},
+        datasets,
+        about={"a": {"tuned_on": ["home"]}, "more": {"base": "real"}},
+        suites={name: {"description": "", "datasets": labels} for name, labels in members.items()},
+    )
+    shown = cli("leaderboard", "--format", "markdown").stdout
+    assert "tuned on: away. Per-point accuracy" in shown
+    assert "tuned on: pairs. Known changes" in shown
+    assert shown.count("Defaults tuned on") == 1
+
+
+def test_a_board_that_scores_the_seeds_of_a_tuning_says_so(cli, put):
+    tuned = {
+        f"a:k={seed}": {"sweep": "a:k=0+7", "suites": ["s"], "seeds": [seed], "tried": 2} for seed in (0, 7)
+    }
+    put(dict.fromkeys(tuned, always(3)), {"set": 2}, tuned=tuned)
+    shown = cli("leaderboard", "--format", "markdown").stdout
+    assert "Tuned on s, seed 0, which this board scores too: a:k=0 is" in shown
+    assert "Tuned on s, seed 7: a:k=7 is" in shown
 
 
 def test_an_oracle_takes_each_datasets_best_setting_and_no_rank(cli, board, put):

@@ -177,6 +177,13 @@ def test_the_heat_map_of_suites_keeps_one_that_was_not_run_on_all(put):
     assert panel.collections[0].get_array().tolist() == [[0.75, None], [0.5, 0], [1, None]]
 
 
+def test_the_heat_map_of_suites_leads_with_the_untuned_one_and_shows_it_once(put):
+    for name in ("home", "away"):
+        store = put({"a": lambda *_: 3}, {f"{name} set": 2}, about={"a": {"tuned_on": ["home"]}}, suite=name)
+    rows = plot("heatmap", store.root, by_suite=True).axes[0].get_yticklabels()
+    assert [text.get_text() for text in rows] == ["away (untuned)", "All datasets", "home"]
+
+
 def test_the_diagram_joins_those_within_the_critical_difference(fill):
     # Demšar's table 5 has q = 2.343 for three methods, so on 6 datasets the difference is 1.35.
     figure = plot("cd", fill({"a": lambda *_: 1.1, "b": lambda *_: 1.2, "c": lambda *_: 1.3}, 6, 1).root)

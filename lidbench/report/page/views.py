@@ -82,10 +82,11 @@ class Views:
         for family in families.values():
             family["rows"] = [_differences(row, rows[row[0]]) for row in family["rows"]]
         datasets, samples = board.field.datasets, board.by_sample.values
+        extent = f"{section.heading(board)}. Datasets: {len(datasets)}. Samples: {len(samples)}."
         return {
             "suite": _key(section),
             "board": board.name,
-            "extent": self._text(f"{section.title}. Datasets: {len(datasets)}. Samples: {len(samples)}."),
+            "extent": self._text(extent),
             "datasets": [self._datasets[label] for label in datasets],
             "header": header,
             "families": families | {"": everyone},

@@ -68,9 +68,12 @@ def board_table(board: Board) -> pd.DataFrame:
 
 def suite_table(field: Field, name: str, metric: Metric | None) -> pd.DataFrame:
     """Suites by estimators: that board's errors in `leaderboard --by-suite`, in the first row's order."""
-    rows = {
-        section.name or section.title: {line.estimator: line.error for line in board.lines if line.answered}
-        for section, board in ranking.boards_by_section(ranking.sections(field, by_suite=True), metric)
-        if board.name == name
-    }
+    rows, repeated = {}, ""
+    for section, board in ranking.boards_by_section(ranking.sections(field, by_suite=True), metric):
+        if board.name != name or (repeated and section.name == repeated):
+            continue
+        caption = section.name or section.title
+        if len(suites := section.suites_on(board)) == 1:  # so this row stands for that suite's too
+            repeated, caption = suites[0], f"{suites[0]} ({caption})"
+        rows[caption] = {line.estimator: line.error for line in board.lines if line.answered}
     return pd.DataFrame(list(rows.values()), index=list(rows))

@@ -108,7 +108,7 @@ def heatmap(values: pd.DataFrame, metric: Metric) -> Figure:
         labels=[tick_text(100 * bound if metric.percent else bound) for bound in shades.bounds],
         size=size,
     )
-    gaps = plain("× no answer") if np.isnan(table).any() else ""
+    gaps = plain("× no result") if np.isnan(table).any() else ""
     title = fold(metric.title + " (%)" * metric.percent, 0.6 * page_width(), size)
     bar.set_label(f"{title}\n{gaps}".strip(), size=size)
     return figure
