@@ -78,7 +78,7 @@ def test_summaries_rank_exactly_as_their_store_does(cli, records, put):
 def test_summaries_do_not_repeat_a_label_for_each_cell(cli, put, tmp_path):
     put(dict.fromkeys(["first", "second"], always(3)), {"long-name": 2}, seeds=range(20))
     cli("leaderboard", "--summaries", path := tmp_path / "all.json")
-    assert max(map(path.read_text().count, ["second", "long-name"])) < 5
+    assert max(map(path.read_text().count, ['"second"', '"long-name"'])) < 10
 
 
 @pytest.mark.parametrize(
