@@ -32,5 +32,6 @@ def never_run(estimators: Iterable[str], scores: pd.DataFrame, suites: Suites) -
 
 
 def includes_another(name: str, suites: Suites) -> bool:
+    """Whether a suite holds all the datasets of a smaller one."""
     own = set(suites[name])
     return any(set(datasets) < own for datasets in suites.values())

@@ -9,6 +9,7 @@ import pandas as pd
 from lidbench.report.measures import Array
 
 RESAMPLES = 2000
+TAIL = 0.025  # of the resamples, beyond each end of a 95% interval
 
 
 def totals(values: Array, datasets: pd.Index, families: Mapping[str, str]) -> Array:
@@ -20,6 +21,11 @@ def totals(values: Array, datasets: pd.Index, families: Mapping[str, str]) -> Ar
     family, _ = pd.factorize(labels.map(families))
     sums: Array = _weights(tuple(dataset), tuple(family)) @ values
     return sums
+
+
+def interval(draws: pd.DataFrame | pd.Series) -> Array:
+    """The two ends of each column's interval, which are NaN if there are no draws."""
+    return draws.quantile([TAIL, 1 - TAIL]).to_numpy()
 
 
 @lru_cache(1)  # the boards of one section have the same samples

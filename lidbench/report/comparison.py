@@ -13,7 +13,7 @@ from lidbench.report.choice import match, some
 from lidbench.report.field import Field
 from lidbench.report.formats import Table, Text
 from lidbench.report.metrics import Metric
-from lidbench.report.ranking import Board
+from lidbench.report.standings import Board
 
 Pair = tuple[str, str]
 Asked = Mapping[str, frozenset[tuple[str, int]]]

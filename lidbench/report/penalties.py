@@ -51,11 +51,11 @@ def penalised(field: Field, scores: pd.DataFrame, column: str) -> Errors | None:
     worst = field.samples.set_index(SAMPLE)[f"worst_{column}"].dropna()
     is_change = column.endswith("change_miss")
     share = scores["change_answered"] if is_change else 1 - scores["nan"] / scores["queries"]
-    # Summaries from an earlier version may lack a measure. That is no gap, so such an estimator is left out.
     rows = scores.assign(answered=share.fillna(0)).set_index(SAMPLE)
     rows = rows[rows.index.isin(worst.index)]
-    given = (rows["answered"] == 1) & rows[column].isna()
-    rows = rows[~rows["estimator"].isin(rows.loc[given, "estimator"])]
+    # Other people's summaries may lack a measure. That is no gap, so such an estimator is left out.
+    lacks_measure = (rows["answered"] == 1) & rows[column].isna()
+    rows = rows[~rows["estimator"].isin(rows.loc[lacks_measure, "estimator"])]
     if rows.empty or (is_change and not rows["true_change"].abs().sum()):
         return None
 
@@ -63,26 +63,26 @@ def penalised(field: Field, scores: pd.DataFrame, column: str) -> Errors | None:
     sample, samples = pd.factorize(rows.index, sort=True)
     estimator, estimators = pd.factorize(rows["estimator"], sort=True)
 
-    def spread(name: str) -> pd.DataFrame:
+    def as_table(name: str) -> pd.DataFrame:
         table = np.full((len(samples), len(estimators)), np.nan)
         table[sample, estimator] = rows[name]
         return pd.DataFrame(table, samples.set_names(SAMPLE), estimators.rename("estimator"))
 
-    values = spread(column)
-    answered = spread("answered").where(values.notna(), 0)
+    values = as_table(column)
+    answered = as_table("answered").where(values.notna(), 0)
     at_gaps = worst.reindex(values.index).to_numpy()[:, None]
     if f"gap_{column}" in rows:
-        own = spread(f"gap_{column}").to_numpy()
+        own = as_table(f"gap_{column}").to_numpy()
         at_gaps = np.where(np.isnan(own), at_gaps, own)
     penalty = (1 - answered) * at_gaps
     weights = pd.DataFrame(1.0, values.index, values.columns)
     decisive = pd.Series(True, values.index)
     if is_change:
-        true = spread("true_change").max(axis=1).abs()
-        size = spread("change_size" if column == "change_miss" else "change").abs().fillna(0)
+        true = as_table("true_change").max(axis=1).abs()
+        size = as_table("change_size" if column == "change_miss" else "change").abs().fillna(0)
         weights = answered * size.add(true, axis=0) + penalty
         decisive = true > 0
-    asked = spread("answered").notna()
+    asked = as_table("answered").notna()
     tables = answered * values.fillna(0) + penalty, weights, answered
     values, weights, answered = (_from_own_seeds(table, asked) for table in tables)
     return Errors(values, weights, answered, asked, decisive, is_change)

@@ -10,9 +10,10 @@ from lidbench.report.choice import seeds_in_words, some
 from lidbench.report.field import Field
 from lidbench.report.formats import DATA_FORMATS, render
 from lidbench.report.metrics import Metric
-from lidbench.report.ranking import Board, Section
+from lidbench.report.ranking import Section
 from lidbench.report.rivals import Notify
-from lidbench.report.tables import comparison
+from lidbench.report.standings import Board
+from lidbench.report.tables import table_of
 
 
 def report(
@@ -42,7 +43,7 @@ def report(
         table = table.assign(uses_truth=table["estimator"].isin(field.oracles))
     if is_data:
         return render(form, table)
-    shown = comparison(table, metric, field.oracles, [*_report_notes(field, table)])
+    shown = table_of(table, metric, field.oracles, [*_report_notes(field, table)])
     return render(form, table, shown.transposed() if transpose else shown)
 
 

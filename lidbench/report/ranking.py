@@ -16,8 +16,6 @@ from lidbench.report.metrics import METRICS, Metric
 from lidbench.report.penalties import Errors, penalised
 from lidbench.report.standings import Board, Standing
 
-__all__ = ["Board", "Section", "boards", "boards_by_section", "main_board", "sections"]
-
 _BIAS = Metric("absolute_bias", "Absolute error of the mean")
 _CHANGES = {
     "change": Metric("change_miss", "Share of the change missed or invented", percent=True),
@@ -97,20 +95,20 @@ def sections(field: Field, by_suite: bool = False) -> list[Section]:
     tuned_suites = {suite for label in field.estimators for suite in field.tuned_on(label)}
     tuned = {label for name in tuned_suites for label in suites.get(name, ())}
     untuned = {name: labels for name, labels in suites.items() if not labels & tuned}
-    clean = [label for label in field.datasets if any(label in labels for labels in untuned.values())]
+    unseen = [label for label in field.datasets if any(label in labels for labels in untuned.values())]
 
-    def on(choice: Choice) -> Field:
+    def narrowed(choice: Choice) -> Field:
         """It keeps every estimator, so that a board can name those that were never run there."""
         return replace(field.select(choice), estimators=field.estimators)
 
     found = [Section("", "All datasets", field)]
-    if tuned and clean:
+    if tuned and unseen:
         title = "Suites that no estimator here was tuned on"
-        found.insert(0, Section("untuned", title, on(Choice(datasets=clean)), list(untuned)))
+        found.insert(0, Section("untuned", title, narrowed(Choice(datasets=unseen)), list(untuned)))
     for name, labels in suites.items() if by_suite else ():
-        repeats_all = labels == field.datasets.keys() and includes_another(name, suites)
-        if not repeats_all:
-            found.append(Section(name, f"Suite {name}", on(Choice(suite=name))))
+        only_gathers_others = labels == field.datasets.keys() and includes_another(name, suites)
+        if not only_gathers_others:
+            found.append(Section(name, f"Suite {name}", narrowed(Choice(suite=name))))
     return found
 
 
@@ -165,7 +163,7 @@ def _draws(errors: Errors, field: Field) -> pd.DataFrame:
 def _entrants(errors: Errors, draws: pd.DataFrame, field: Field) -> list[Standing]:
     by_dataset = field.scores.groupby(["estimator", "dataset"])[["seconds", "coverage"]].mean()
     flags = field.scores.groupby("estimator")[["other_hardware", "rerun_failed"]].any()
-    low, high = np.quantile(draws, [0.025, 0.975], axis=0) if len(draws) else (np.nan, np.nan)
+    low, high = bootstrap.interval(draws)
     answered = errors.answered.groupby("dataset").mean().mean()
     measured = pd.DataFrame({"error": errors.overall(), "low": low, "high": high, "answered": answered})
     flags["fewer_seeds"] = errors.has_fewer_seeds()

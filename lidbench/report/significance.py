@@ -10,6 +10,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from lidbench.errors import InputError
+from lidbench.report import bootstrap
 from lidbench.report.standings import DECIMALS, Board
 
 LEVEL = 0.05
@@ -64,8 +65,7 @@ def _pair(board: Board, first: str, second: str) -> dict[str, Any]:
     _refuse_changes(board)
     differences = (board.errors[first] - board.errors[second]).round(DECIMALS)
     gains = differences if board.metric.higher_is_better else -differences
-    draws = board.draws[first] - board.draws[second]
-    low, high = draws.quantile([0.025, 0.975])
+    low, high = bootstrap.interval(board.draws[first] - board.draws[second])
     return {
         "estimator": first,
         "rival": second,

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from lidbench.report import records
+from lidbench.report import bootstrap, records
 from lidbench.report.field import Field
 from lidbench.report.metrics import Metric
 from lidbench.report.penalties import Errors
@@ -163,6 +163,6 @@ def _ranks(draws: np.ndarray) -> list[int]:
     ranks = list(range(1, draws.shape[1] + 1))
     for place in range(1, len(ranks)):
         keeps_up = draws[:, place] - draws[:, ranks[place - 1] - 1] <= 10.0**-DECIMALS
-        if not len(keeps_up) or keeps_up.mean() > 0.025:
+        if not len(keeps_up) or keeps_up.mean() > bootstrap.TAIL:
             ranks[place] = ranks[place - 1]
     return ranks

@@ -8,12 +8,12 @@ import pandas as pd
 
 from lidbench.report.formats import Table, Text
 from lidbench.report.metrics import Metric
-from lidbench.report.records import STATUSES, gaps
+from lidbench.report.records import COUNTS, STATUSES, gaps
 
 Record = dict[Any, Any]
 
 
-def comparison(
+def table_of(
     records: pd.DataFrame, metric: Metric, unranked: Collection[str] = (), notes: Sequence[str] = ()
 ) -> Table:
     """Mean ± standard deviation over seeds, with the best of each row marked and every gap explained."""
@@ -80,16 +80,7 @@ def _means(rows: dict[str, dict[str, Record]], metric: Metric) -> dict[str, Reco
         total = sum(entry[metric.column] for entry in entries) if len(entries) == len(counted) else math.nan
         # It takes the counts of an entry with gaps, if there is one, and so its mark.
         marked = next((entry for entry in entries if gaps(entry) and not math.isnan(total)), None)
-        whole = {
-            "ok": 1,
-            "failed": 0,
-            "skipped": 0,
-            "missing": 0,
-            "nan": 0,
-            "rerun_failed": 0,
-            metric.truth: 0,
-            "estimator": estimator,
-        }
+        whole = dict.fromkeys(COUNTS, 0) | {"ok": 1, metric.truth: 0, "estimator": estimator}
         means[estimator] = (marked or whole) | {metric.column: total / len(counted), "std": math.nan}
         means[estimator].pop("published_mean", None)
     return means

@@ -30,6 +30,14 @@ def test_each_source_is_cited_once_for_all_that_use_it(cli, put):
     assert "nothing to cite for mine." in result.stderr
 
 
+@pytest.mark.parametrize("own", [{"in_house": True}, {"citation": "This project"}], ids=["today", "0.2.0"])
+def test_lidbench_is_the_source_of_its_own_estimators(cli, put, own):
+    put({"tangent": lambda *_: 1}, {"set": 1}, about={"tangent": {"summary": "Ours.", **own}})
+    result = cli("cite")
+    assert re.findall(r"@\w+{(.*),", result.stdout) == ["lidbench"]
+    assert "tangent" not in result.stderr
+
+
 @pytest.mark.skipif(not shutil.which("bibtex"), reason="BibTeX is not installed")
 def test_bibtex_finds_no_fault_in_any_built_in_source_or_in_free_text(cli, put, tmp_path):
     registry = Registry()

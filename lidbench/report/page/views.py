@@ -13,7 +13,8 @@ from lidbench.report.metrics import Metric
 from lidbench.report.plots.errors import dataset_metric
 from lidbench.report.plots.pareto import on_front
 from lidbench.report.plots.shades import Shades
-from lidbench.report.ranking import Board, Section
+from lidbench.report.ranking import Section
+from lidbench.report.standings import Board
 from lidbench.system.terminal import printable
 
 VALUES = ["rank", "error", "low", "high", "mean_rank", "answered", "coverage", "seconds"]

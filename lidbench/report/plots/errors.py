@@ -8,8 +8,8 @@ from lidbench.report.boards import left_out_notes
 from lidbench.report.choice import some
 from lidbench.report.field import Field
 from lidbench.report.metrics import METRICS, RANKABLE, Metric
-from lidbench.report.ranking import Board
 from lidbench.report.rivals import Notify
+from lidbench.report.standings import Board
 
 
 def is_ranked(metric: Metric | None) -> bool:

@@ -12,7 +12,7 @@ from lidbench.report.plots.labels import fold, font_size, without_paths
 from lidbench.report.plots.placement import name_points
 from lidbench.report.plots.style import fit_axis, panels
 from lidbench.report.plots.theme import page_width
-from lidbench.report.ranking import Board
+from lidbench.report.standings import Board
 
 NAMES_PER_SQUARE_INCH = 3  # how crowded the figure may be before it grows taller
 MOST_NAMES = 80  # beyond these, the points with the largest errors go unnamed

@@ -42,7 +42,7 @@ class Scaling:
 
     def _against_datasets(self, field: Field) -> Figure:
         setting, metric, notify, styles = self.setting, self.metric, self.notify, Styles(self.order)
-        places = sweeps.of_datasets_in(field, setting)
+        places = sweeps.among_datasets(field, setting)
         if not places["swept"].any():
             places = places.sort_values("x", kind="stable")
             titles = [_with_value(str(label), setting, x) for label, x in places["x"].items()]
@@ -62,7 +62,7 @@ class Scaling:
 
     def _against_estimators(self, field: Field) -> Figure:
         setting, metric, notify = self.setting, self.metric, self.notify
-        places = sweeps.of_estimators_in(field, setting)
+        places = sweeps.among_estimators(field, setting)
         if not places["swept"].any():
             raise InputError(
                 f"No estimator was run with two values of {setting}. Sweep it, as in NAME:{setting}=5+10."
@@ -133,9 +133,8 @@ def _over_seeds(rows: pd.DataFrame, metric: Metric | None, notify: Notify) -> tu
     columns = {"y": (metric.column, "mean"), "low": (metric.column, "min"), "high": (metric.column, "max")}
     if metric.is_estimate:
         columns["truth"] = (metric.truth, "mean")
-    return rows.groupby(["panel", "series", "x"], sort=False, dropna=False).agg(
-        **columns
-    ).reset_index(), metric
+    summary = rows.groupby(["panel", "series", "x"], sort=False, dropna=False).agg(**columns)
+    return summary.reset_index(), metric
 
 
 def _can_average(field: Field, metric: Metric | None) -> bool:

@@ -20,13 +20,13 @@ def is_of_datasets(field: Field, setting: str) -> bool:
         raise unknown("setting", setting, dict.fromkeys(known))
     if setting in of_estimators and (setting in MEASURED or setting in of_datasets):
         return bool(
-            of_datasets_in(field, setting)["swept"].any()
-            or not of_estimators_in(field, setting)["swept"].any()
+            among_datasets(field, setting)["swept"].any()
+            or not among_estimators(field, setting)["swept"].any()
         )
     return setting not in of_estimators
 
 
-def of_datasets_in(field: Field, setting: str) -> pd.DataFrame:
+def among_datasets(field: Field, setting: str) -> pd.DataFrame:
     """Each dataset's value `x`, the `family` that it shares a curve with, and whether that is `swept`."""
     labels = field.scores["dataset"].unique()
     values: dict[Any, Any] = {label: field.datasets[label].settings.get(setting) for label in labels}
@@ -39,7 +39,7 @@ def of_datasets_in(field: Field, setting: str) -> pd.DataFrame:
     return found
 
 
-def of_estimators_in(field: Field, setting: str) -> pd.DataFrame:
+def among_estimators(field: Field, setting: str) -> pd.DataFrame:
     """The same for each estimator. Other people's results join no curve of the store's own."""
     labels = field.scores["estimator"].unique()
     values = {label: field.estimators[label].settings.get(setting) for label in labels}
