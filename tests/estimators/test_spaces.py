@@ -61,6 +61,16 @@ def test_neighbours_equal_brute_force(seed, metric, is_sparse, new):
     np.testing.assert_allclose(np.take_along_axis(truth, found.indices, 1), expected, rtol=1e-6)
 
 
+@pytest.mark.parametrize("levels", [(0, 1), (-3, -2, 0, 4), (0.5, 1.5, 3.5), (0, 0.5), (0, 1, 2.5), (0, 100)])
+@pytest.mark.parametrize("shift", [0, 0.25, 1, -1])
+@pytest.mark.parametrize("metric", ["manhattan", "hamming"])
+def test_distances_between_counts_are_exact(metric, levels, shift):
+    data = np.random.default_rng(0).choice(levels, (60, 30))
+    space, queries = prepare(data, metric), data[:9] + shift
+    found = space.measure(space.read(queries)) * space.scale
+    np.testing.assert_allclose(found, true_distances(metric, queries, data), rtol=1e-14)
+
+
 @pytest.mark.parametrize("name", ON_DISTANCES)
 def test_distances_and_sparse_rows_give_what_coordinates_give(name):
     expected = lid(name, POINTS)

@@ -13,7 +13,7 @@ from lidbench_estimators.arrays import FloatArray, IntArray, blocks, is_sparse
 from lidbench_estimators.base import GlobalEstimator, at_least
 from lidbench_estimators.neighbours.base import Searching
 from lidbench_estimators.spaces import Metric, Space
-from lidbench_estimators.spaces.space import DISTANCES_AT_ONCE
+from lidbench_estimators.spaces.space import DISTANCES_AT_ONCE, ROWS_PAIRED_AT_ONCE
 
 ANCHORS = 1000  # the points whose balls are counted
 INNER_SHARE = 0.2  # of the outer ball's points; this gives the least variance
@@ -75,7 +75,8 @@ def _shells(space: Space, step: int, radius: int) -> IntArray:
     """How many pairs lie at each whole distance from 1 to the radius."""
     anchors, counts = space.some(ANCHORS), np.zeros(radius + 1, np.intp)
     unit = step / space.scale
-    for block in blocks(len(anchors), len(space), DISTANCES_AT_ONCE):
+    at_once = min(DISTANCES_AT_ONCE, ROWS_PAIRED_AT_ONCE * len(space))
+    for block in blocks(len(anchors), len(space), at_once):
         distances = space.measure(anchors.values[block])
         within = distances.take(np.flatnonzero(distances < (radius + 0.5) * unit))
         counts += np.bincount(np.rint(within / unit).astype(int), minlength=radius + 1)

@@ -1,5 +1,6 @@
 """Dense rows with a distance that is not Euclidean."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -19,11 +20,41 @@ from lidbench_estimators.spaces.space import Queries, Search, Space
 
 USUAL_PERIODS = (1.0, 2 * np.pi, 360.0)
 FEW_PAIRS = 1 << 18  # measuring this many is quicker than building a tree
+MOST_STEPS = 8  # counts of a wider range are quicker subtracted than written out as bits
+MOST_SIGNS = 1 << 25  # so many bits of counts take 130 MB
 FILLED = 0.95  # values that span this much of a usual period, and no more than it, show it
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Manhattan(Space):
+class _CountingBits(Space):
+    """A distance that, on some data, is a number of differing bits. Matrix products count those quickly."""
+
+    @abstractmethod
+    def _as_signs(self, values: FloatArray) -> FloatArray | None:
+        """The rows' bits as ±1 in float32, if they can be written so."""
+
+    @abstractmethod
+    def _measure_directly(self, values: FloatArray, points: FloatArray) -> FloatArray: ...
+
+    @cached_property
+    def _extremes(self) -> tuple[float, float]:
+        return float(self.values.min()), float(self.values.max())
+
+    @cached_property
+    def _signs(self) -> FloatArray | None:
+        return self._as_signs(self.values)
+
+    def measure(self, values: FloatArray, rows: slice | IntArray = slice(None)) -> FloatArray:
+        if self._signs is None or (signs := self._as_signs(values)) is None:
+            distances = self._measure_directly(values, self.values[rows])
+            return np.divide(distances, self.scale, out=distances)
+        products = signs @ self._signs[rows].T
+        twice_differing = np.subtract(signs.shape[1], products, out=products)
+        return np.multiply(twice_differing, 0.5 / self.scale, dtype=float)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Manhattan(_CountingBits):
     """The sum of the coordinates' absolute differences."""
 
     @classmethod
@@ -36,10 +67,18 @@ class Manhattan(Space):
     def _tree(self) -> KDTree:
         return KDTree(self.values, balanced_tree=False)
 
-    def measure(self, values: FloatArray, rows: slice | IntArray = slice(None)) -> FloatArray:
-        distances: FloatArray = cdist(values, self.values[rows], "cityblock")
-        distances /= self.scale
-        return distances
+    def _as_signs(self, values: FloatArray) -> FloatArray | None:
+        """A small count has a bit for each step up from the lowest, which says whether it took that step."""
+        low, high = self._extremes
+        if not 1 <= high - low <= MOST_STEPS or (high - low) * self.values.size > MOST_SIGNS:
+            return None
+        steps = np.subtract(values, low, dtype=float)
+        if not np.array_equal(steps, np.rint(steps).clip(0, int(high - low))):
+            return None
+        return np.hstack([(steps > step) * np.float32(2) - 1 for step in range(int(high - low))])
+
+    def _measure_directly(self, values: FloatArray, points: FloatArray) -> FloatArray:
+        return np.asarray(cdist(values, points, "cityblock"))
 
     def nearest(
         self, queries: Queries, count: int, device: Device, search: Search
@@ -51,7 +90,7 @@ class Manhattan(Space):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Hamming(Space):
+class Hamming(_CountingBits):
     """The number of coordinates that differ."""
 
     @classmethod
@@ -59,23 +98,13 @@ class Hamming(Space):
         copies = Copies(values)
         return cls(values=copies.merged(values), group=copies.group, layout=layout, metric="hamming")
 
-    @cached_property
-    def _levels(self) -> tuple[float, float]:
-        return self.values.min(), self.values.max()
-
-    @cached_property
-    def signs(self) -> FloatArray | None:
-        """The points as ±1, if they are bits."""
-        return self._as_signs(self.values)
-
     def _as_signs(self, values: FloatArray) -> FloatArray | None:
-        signs = (values == self._levels[1]).astype(np.float32) - (values == self._levels[0])
+        low, high = np.array(self._extremes)
+        signs = (values == high).astype(np.float32) - (values == low)
         return signs if signs.all() else None
 
-    def measure(self, values: FloatArray, rows: slice | IntArray = slice(None)) -> FloatArray:
-        if self.signs is not None and (signs := self._as_signs(values)) is not None:
-            return np.subtract(self.width, signs @ self.signs[rows].T, dtype=float) / 2
-        return np.asarray(np.rint(cdist(values, self.values[rows], "hamming") * self.width))
+    def _measure_directly(self, values: FloatArray, points: FloatArray) -> FloatArray:
+        return np.asarray(np.rint(cdist(values, points, "hamming") * self.width))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
