@@ -5,7 +5,8 @@
     python -m venv dadapy && dadapy/bin/pip install dadapy
     TORCHID_PYTHON=torchid/bin/python DADAPY_PYTHON=dadapy/bin/python make bench
 
-Both sides get the same float32 rows, and are timed by their processor time, without imports.
+Both sides get the same float32 rows, and are timed by their processor time, without imports. The rows are
+Gaussian or, for binomial, counts from 0 to 4.
 """
 
 import os
@@ -34,11 +35,14 @@ PEERS = {
         },
     ),
     "dadapy": (
-        "from dadapy import Data",
+        "from dadapy import Data, IdDiscrete",
         {
             "twonn": "Data(X, maxk=3, n_jobs=1).compute_id_2NN()",
             "gride": "Data(X, maxk=3, n_jobs=1).return_id_scaling_gride(2)",
             "abide": "Data(X, n_jobs=1).return_ids_kstar_binomial()",
+            "binomial": "d = IdDiscrete(X.astype(int), condensed=True, n_jobs=1); "
+            "d.compute_distances(d_max=4 * X.shape[1]); outer = round(1.3 * X.shape[1]); "
+            "d.compute_id_binomial_lk(outer, outer - 3, 'mle', plot=False)",
         },
     ),
 }
@@ -59,7 +63,12 @@ print(min(times))
 @pytest.mark.parametrize("shape", [(2000, 20), (10_000, 100)], ids=["small", "large"])
 def test_against(benchmark, note, tmp_path, peer, name, shape):
     python = os.environ.get(variable := f"{peer.upper()}_PYTHON") or pytest.skip(f"{variable} is not set")
-    points = np.random.default_rng(0).standard_normal(shape, "f")
+    random = np.random.default_rng(0)
+    points = (
+        random.integers(5, size=shape).astype("f")
+        if name == "binomial"
+        else random.standard_normal(shape, "f")
+    )
     np.save(tmp_path / "points.npy", points)
     setup, calls = PEERS[peer]
     code = TIMER.format(setup=setup, call=calls[name])
