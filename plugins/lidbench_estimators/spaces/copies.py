@@ -92,6 +92,8 @@ class Copies:
         sketch: The projections of the rows that are not exactly equal.
     """
 
+    centre: FloatArray
+
     def __init__(self, array: Any) -> None:
         count, width = array.shape
         require_rows(count)
