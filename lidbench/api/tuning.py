@@ -11,6 +11,7 @@ from lidbench.report import ranking
 from lidbench.report.field import Field
 from lidbench.report.metrics import Metric
 from lidbench.report.results import Results
+from lidbench.report.standings import Board
 from lidbench.store import TUNING_SEEDS
 
 DEFAULT_SEEDS = 3
@@ -22,7 +23,7 @@ class Tuning:
     """The ranked sweep and its best label. `record` is what boards disclose of it."""
 
     results: Results
-    board: ranking.Board
+    board: Board
     best: str
     record: dict[str, Any]
 
