@@ -22,7 +22,6 @@ from lidbench.registry.component import Component
 
 FEWEST_ROWS, MOST_ROWS = 30, 20_000  # of the matched size; more would narrow no interval
 MOST_REPEATS, ENOUGH_ROWS = 10, 4000  # a larger part is averaged over disjoint subsamples, up to either
-COUNTED_ROWS = 500
 Z, LEVEL = 1.96, 0.05  # of a 95% interval, and of all the tests together
 
 Samples = dict[str, list[Panel]]  # each part's subsamples
@@ -98,14 +97,9 @@ class Comparison(Job):
         verdicts = {}
         for name, panels in samples.items():
             try:
-                means = [panel.mean(component) for panel in panels]
-                ends = np.array(panels[0].interval(component, best := float(np.mean(means))))
+                verdicts[name] = _mean_verdict(component, panels, curves.get(name))
             except Exception as error:
                 self.say(f"{name} has no estimate from {component.label}. {describe(error)}")
-                continue
-            low, high = best + (ends - best) / np.sqrt(len(means))
-            measured = Verdict("none", best, low, high, "low", component.label, "")
-            verdicts[name] = _trusted(measured, curves.get(name), panels[0])
         return verdicts
 
 
@@ -115,18 +109,33 @@ def _subsamples(panel: Panel, size: int) -> list[Panel]:
     return panel.pieces(min(len(panel) // size, MOST_REPEATS, -(-ENOUGH_ROWS // size)), size)
 
 
+def _mean_verdict(component: Component, panels: list[Panel], curves: list[Scales] | None) -> Verdict:
+    first = panels[0].own_finding(component)
+    counts = [first] if {"confidence", "low", "high"} <= set(first.arrays) else []
+    if counts:  # which come with an interval, and are unsure on the small subsamples that would give another
+        best = first.mean
+        low, high = (float(np.nanmean(first.arrays[end])) for end in ("low", "high"))
+    else:
+        best = float(np.mean([first.mean, *(panel.own_finding(component).mean for panel in panels[1:])]))
+        low, high = best + (np.array(panels[0].interval(component, best)) - best) / np.sqrt(len(panels))
+    return _trusted(Verdict("none", best, low, high, "low", component.label, ""), curves, panels[0], counts)
+
+
 def _by_counts(component: Component, samples: Samples, curves: Curves) -> dict[str, Verdict]:
     """Counts, if every part is a manifold. A count and a curve's reading are not to be compared."""
     verdicts = {}
-    for name, (panel, *_) in samples.items():
+    # One part that is no manifold makes all counts useless, so the likeliest such part goes first.
+    readings = {name: repeats[0].dimension for name, repeats in curves.items()}
+    for name in sorted(samples, key=lambda name: -readings.get(name, np.inf)):
+        panel = samples[name][0]
         try:
-            finding = Finding(component.label, panel.ask_itself(panel.fit(component), COUNTED_ROWS))
+            finding = panel.own_finding(component)
         except REFUSALS:
             return {}
-        judged = verdicts[name] = _own_verdict([finding], curves.get(name), panel)
-        if judged.source != finding.label or judged.case not in ("manifold", "noise"):
+        verdict = verdicts[name] = _own_verdict([finding], curves.get(name), panel)
+        if verdict.source != finding.label or verdict.case not in ("manifold", "noise"):
             return {}
-    return verdicts
+    return {name: verdicts[name] for name in samples}
 
 
 def _by_curves(samples: Samples, curves: Curves, finest: int = 1) -> dict[str, Verdict]:
@@ -160,9 +169,11 @@ def _own_verdict(findings: Sequence[Finding], curves: list[Scales] | None, panel
     return judge(findings, curves[0] if curves else None, panel.largest_dimension)
 
 
-def _trusted(measured: Verdict, curves: list[Scales] | None, panel: Panel) -> Verdict:
-    """A reading at one scale is trusted as the part's dimension only as far as its own curve agrees."""
-    own = _own_verdict([], curves, panel) if curves else measured
+def _trusted(
+    measured: Verdict, curves: list[Scales] | None, panel: Panel, counts: Sequence[Finding] = ()
+) -> Verdict:
+    """A reading at one scale is trusted as the part's dimension only as far as its verdict agrees."""
+    own = _own_verdict(counts, curves, panel) if curves or counts else measured
     agrees = max(abs(end - own.best) for end in (measured.low, measured.high)) <= 2 * PRECISE * own.best
     return replace(measured, trust=own.trust if agrees else "low").within(panel.largest_dimension)
 
@@ -172,7 +183,8 @@ def _lower_parts(verdicts: dict[str, Verdict]) -> dict[str, list[str]]:
     chances = {}
     for low, high in combinations(sorted(verdicts, key=lambda name: verdicts[name].best), 2):
         lower, higher = verdicts[low], verdicts[high]
-        error = np.hypot(lower.margin, higher.margin) / Z
+        # Intervals can be lopsided, and only the sides that face each other bear on the difference.
+        error = np.hypot(lower.high - lower.best, higher.best - higher.low) / Z
         chances[low, high] = np.nan_to_num(2 * ndtr((lower.best - higher.best) / (error + 1e-12)), nan=1)
     supported = set()
     for place, pair in enumerate(sorted(chances, key=chances.__getitem__)):

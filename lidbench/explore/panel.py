@@ -107,8 +107,8 @@ class Panel:
         estimator = self.fit(component, **offered)
         return Scales.of(component.label, estimator, self.ask_itself(estimator, 1))
 
-    def mean(self, component: Component) -> float:
-        return float(np.nanmean(self.ask_itself(self.fit(component))["lid"]))
+    def own_finding(self, component: Component) -> Finding:
+        return Finding(component.label, self.ask_itself(self.fit(component)))
 
     def interval(self, component: Component, value: float) -> tuple[float, float]:
         """The 95% interval of a whole-dataset estimate, from how it varies between disjoint subsamples.
@@ -120,7 +120,7 @@ class Panel:
             size = min(len(rows) // count, PIECE_ROWS[-1])
             with suppress(Exception), np.errstate(divide="ignore", invalid="ignore"):
                 if size in PIECE_ROWS:
-                    logs = np.log([piece.mean(component) for piece in rows.pieces(count, size)])
+                    logs = np.log([piece.own_finding(component).mean for piece in rows.pieces(count, size)])
                     factor = np.exp(stdtrit(count - 1, 0.975) * logs.std(ddof=1) / np.sqrt(count))
                     return float(value / factor), float(value * factor)
         return np.nan, np.nan

@@ -208,7 +208,7 @@ def test_a_whole_dataset_estimator_s_interval_covers_the_truth_95_times_in_100()
     twonn, intervals = Registry().select_estimators("twonn")[0], []
     for seed in range(60):
         panel = Panel(np.random.default_rng(seed).random((300, 2)), {"metric": "periodic", "period": 1})
-        low, high = panel.interval(twonn, panel.mean(twonn))
+        low, high = panel.interval(twonn, panel.own_finding(twonn).mean)
         intervals.append((low, high))
     low, high = np.transpose(intervals)
     assert np.mean((low < 2) & (high > 2)) >= 0.88

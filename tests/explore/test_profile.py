@@ -72,6 +72,27 @@ def test_equal_parts_differ_in_no_more_than_5_profiles_in_100():
     assert sum(map(finds_a_difference, range(40))) <= 4
 
 
+def test_a_named_count_keeps_its_own_lopsided_interval():
+    class Counter:
+        def fit(self, points):
+            self.rank = np.linalg.matrix_rank(points)
+            return self
+
+        def predict(self, queries, details=False):
+            values = {
+                "lid": self.rank,
+                "low": self.rank - 0.5,
+                "high": 4 * self.rank - 5.5,
+                "confidence": 0.6,
+            }
+            arrays = {name: np.full(len(queries), value, float) for name, value in values.items()}
+            return arrays if details else arrays["lid"]
+
+    table = lidbench.profile({"two": gaussian(100, 2), "five": gaussian(100, 5)}, Counter)
+    assert table[["best", "low", "high"]].to_numpy().tolist() == [[2, 1.5, 2.5], [5, 4.5, 8]]
+    assert table["higher_than"].tolist() == [[], ["two"]]
+
+
 def test_the_plot_never_overwrites_a_part(cli, tmp_path):
     (tmp_path / "a.svg").write_text("1,2\n3,4\n")
     assert "never overwritten" in cli("profile", "a.svg", "--plot", "a.svg").stderr
