@@ -13,6 +13,7 @@ from lidbench.inputs.roles import Roles
 from lidbench.inputs.roles import find as find_columns
 
 FEWEST_POINTS = 5
+CORNER = 200  # rows and columns of a matrix, which show its kind without a pass over all of it
 PAIRS_PER_POINT = 2  # lines of `i j distance` name a point again and again, and random coordinates do not
 
 
@@ -32,14 +33,14 @@ def find(sheet: Sheet, roles: Roles, options: Options) -> Distances | None:
     if options.metric and not is_declared:
         return None
     columns, matrix = _three_columns(sheet, roles, options), _matrix(sheet, roles)
-    found = _from_pairs(columns[0], columns[1], columns[2], is_declared) if columns else None
-    if not found and matrix is not None:
-        found = _from_matrix(matrix, is_declared)
+    distances = _from_pairs(columns[0], columns[1], columns[2], is_declared) if columns else None
+    if not distances and matrix is not None:
+        distances = _from_matrix(matrix, is_declared)
     otherwise = "If its rows are coordinates, use --metric euclidean."
-    if found and is_declared:
-        _check(found)
-    elif found:
-        raise InputError(f"It looks like {found.form}. If so, use --metric precomputed. {otherwise}")
+    if distances and is_declared:
+        _check(distances)
+    elif distances:
+        raise InputError(f"It looks like {distances.form}. If so, use --metric precomputed. {otherwise}")
     elif matrix is not None and _is_similarity(matrix):
         raise InputError(
             "It is a symmetric matrix, but not of distances, which are never negative and are zero on the "
@@ -50,7 +51,7 @@ def find(sheet: Sheet, roles: Roles, options: Options) -> Distances | None:
             "--metric precomputed needs distances, none of them negative: a square or triangular matrix with "
             "zeros on its diagonal, a condensed one as scipy's pdist gives, or lines of `i j distance`."
         )
-    return found
+    return distances
 
 
 def _three_columns(sheet: Sheet, roles: Roles, options: Options) -> list[Column]:
@@ -81,9 +82,8 @@ def _matrix(sheet: Sheet, roles: Roles) -> Any:
     if not rows - 2 <= len(columns) <= rows + 1:
         return None
     # A triangle without its diagonal has a blank column, and whole distances can pass for ids.
-    last = [column for column in sheet.columns if column.numbers is not None or column.mark == "empty"][
-        -rows:
-    ]
+    numeric = [column for column in sheet.columns if column.numbers is not None or column.mark == "empty"]
+    last = numeric[-rows:]
     if len(last) < rows or any(column.is_block or len(column) != rows for column in last):
         return None
     return np.column_stack([np.full(rows, np.nan) if c.numbers is None else c.numbers for c in last])
@@ -99,7 +99,7 @@ def _from_matrix(matrix: Any, is_declared: bool) -> Distances | None:
         return _condensed(matrix.ravel())
     if rows != width or rows < FEWEST_POINTS:
         return None
-    corner = matrix[:200, :200].astype(float)
+    corner = matrix[:CORNER, :CORNER].astype(float)
     rounding = 0.01 * np.abs(corner[np.isfinite(corner)]).mean() if np.isfinite(corner).any() else 0
     is_blank = np.isnan(corner) | (corner == 0)
     above, below = np.triu_indices(len(corner), 1), np.tril_indices(len(corner), -1)
@@ -117,12 +117,9 @@ def _from_matrix(matrix: Any, is_declared: bool) -> Distances | None:
     square += matrix
     square /= 2
     np.fill_diagonal(square, 0)
-    is_symmetric = np.allclose(corner, corner.T, atol=rounding)
-    notices = (
-        []
-        if is_symmetric
-        else ["The matrix is not symmetric, so each pair has the mean of its two distances."]
-    )
+    notices = []
+    if not np.allclose(corner, corner.T, atol=rounding):
+        notices.append("The matrix is not symmetric, so each pair has the mean of its two distances.")
     return Distances("a square matrix of distances", np.maximum(square, 0, out=square), notices=notices)
 
 
@@ -130,7 +127,7 @@ def _is_similarity(matrix: Any) -> bool:
     """Whether a matrix is symmetric, as correlations, kernels and other scores of pairs are."""
     if is_sparse(matrix) or not FEWEST_POINTS <= len(matrix) == matrix.shape[1]:
         return False
-    corner = matrix[:200, :200].astype(float)
+    corner = matrix[:CORNER, :CORNER].astype(float)
     return bool(np.allclose(corner, corner.T, rtol=1e-3) and np.triu(corner, 1).any())
 
 
@@ -204,8 +201,8 @@ def _symmetric(entries: Any) -> Any:
     return csr_array((np.tile(values, 2), tuple(np.hstack([ends, ends[::-1]]))), (size, size))
 
 
-def _check(found: Distances) -> None:
-    values = found.matrix.data if is_sparse(found.matrix) else found.matrix
+def _check(distances: Distances) -> None:
+    values = distances.matrix.data if is_sparse(distances.matrix) else distances.matrix
     if bad := np.count_nonzero(~(values >= 0) | np.isinf(values)):
         raise InputError(
             f"{bad:,} of its distances are blank, infinite or negative. "

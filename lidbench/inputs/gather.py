@@ -27,8 +27,8 @@ def gather(sheet: Sheet, options: Options, are_queries: bool = False) -> Data:
         sheet = _split(replace(sheet, columns=[block]), options)
     roles = assign(sheet, options)
     roles.coordinates = [loaded(column) for column in roles.coordinates]
-    if not are_queries and not options.series and (found := distances.find(sheet, roles, options)):
-        return _of_distances(found, sheet, roles)
+    if not are_queries and not options.series and (pairs := distances.find(sheet, roles, options)):
+        return _of_distances(pairs, sheet, roles)
     if roles.questions and not (are_queries and roles.coordinates):
         raise InputError(" ".join(roles.questions))
     if block is not None and roles.coordinates == sheet.columns:
@@ -87,17 +87,17 @@ def _transposed(sheet: Sheet, options: Options) -> tuple[Sheet, Options]:
     return Sheet(columns, lines=sheet.lines, notices=sheet.notices), plain
 
 
-def _of_distances(found: distances.Distances, sheet: Sheet, roles: Roles) -> Data:
-    size = found.matrix.shape[0]
+def _of_distances(pairs: distances.Distances, sheet: Sheet, roles: Roles) -> Data:
+    size = pairs.matrix.shape[0]
     data = replace(
-        _described(found.matrix, np.ones(size, bool), sheet, roles),
+        _described(pairs.matrix, np.ones(size, bool), sheet, roles),
         metric="precomputed",
-        notices=sheet.notices + found.notices,
+        notices=sheet.notices + pairs.notices,
     )
-    if found.names is not None:
+    if pairs.names is not None:
         used = [column.name for column in sheet.columns]
         return replace(
-            data, ids={"id": found.names.astype(str).astype(object)}, labels={}, used=used, unused={}
+            data, ids={"id": pairs.names.astype(str).astype(object)}, labels={}, used=used, unused={}
         )
     return data if size == len(roles.coordinates[0]) else replace(data, ids={}, labels={})
 

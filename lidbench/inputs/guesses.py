@@ -24,26 +24,26 @@ DATE_RANGES = ((2e4, 6e4), (1.9e7, 2.1e7), (1e8, 4e9), (1e11, 4e12))
 
 def roles(hints: Hints, is_series: bool) -> dict[Column, str]:
     """Why each column is no coordinate, or "" if it is one."""
-    found = {column: _role(column, hint) for column, hint in hints.items()}
-    numeric = [column for column, role in found.items() if not role]
-    found |= dict.fromkeys(_counters(numeric, hints), "id")
+    role_of = {column: _role(column, hint) for column, hint in hints.items()}
+    numeric = [column for column, role in role_of.items() if not role]
+    role_of |= dict.fromkeys(_counters(numeric, hints), "id")
     if is_series and len(numeric) > 1 and _rises(numeric[0].numbers):
-        found[numeric[0]] = "time"
-    flags = [column for column, role in found.items() if column.mark == "flag" and role != "label"]
-    if len(flags) > 2 * sum(not role for role in found.values()):
-        found |= dict.fromkeys(flags, "")
-    return found
+        role_of[numeric[0]] = "time"
+    flags = [column for column, role in role_of.items() if column.mark == "flag" and role != "label"]
+    if len(flags) > 2 * sum(not role for role in role_of.values()):
+        role_of |= dict.fromkeys(flags, "")
+    return role_of
 
 
-def doubts(found: Mapping[Column, str], hints: Hints) -> dict[Column, str]:
+def doubts(role_of: Mapping[Column, str], hints: Hints) -> dict[Column, str]:
     """What speaks against the role of some columns, as the end of a sentence."""
     reasons = {}
-    for column in found:
+    for column in role_of:
         if column.problem:
             reasons[column] = f"cannot be used, since {column.problem}"
         elif column.numbers is None and _hides_vectors(column, hints[column]):
             reasons[column] = "seems to hold vectors, in a form that cannot be read"
-    numeric = [column for column, role in found.items() if not role and column.mark != "flag"]
+    numeric = [column for column, role in role_of.items() if not role and column.mark != "flag"]
     whole = {column for column in numeric if is_whole(column.numbers)}
     for column in numeric if len(numeric) > 1 else ():
         if column in whole:

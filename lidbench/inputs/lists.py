@@ -47,7 +47,9 @@ def from_text(name: str, text: Any) -> Column:
     # A few whole numbers without brackets are more likely a telephone number or tags than a vector.
     is_short = max(map(len, bare[:100])) < 30 and not any("." in cell or "[" in cell for cell in cells[:100])
     is_interval = len(set(bare)) <= min(20, len(bare) / 2)
-    return Column(name, text) if is_short or is_interval else replace(column, mark=column.mark and "printed")
+    if is_short or is_interval:
+        return Column(name, text)
+    return replace(column, mark="printed") if column.is_block else column
 
 
 def is_arrow_list(kind: Any) -> bool:

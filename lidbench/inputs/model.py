@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from lidbench.system import machine
 
 Array = NDArray[Any]
+Mark = Literal["", "id", "label", "date", "empty", "flag", "padded", "images", "one unit", "printed"]
 
 LINE_KINDS = ("data", "header", "comment", "title", "subtotal", "footer", "blank")
 
@@ -43,17 +44,16 @@ class Column:
         cells: The values as typed, in a numpy or pyarrow array.
         numbers: The values as numbers, with NaN where a cell holds none. None for a column of text.
             A block's may be a sparse matrix, or still `Stored`.
-        mark: What the file itself says of the column: "id", "label", "date", "empty", "flag" for true
-            and false, "padded" for whole numbers with leading zeros, "images", or "one unit" for a
-            block such as a list of embeddings, whose columns cannot differ in their units, or
-            "printed" for one that was read from text.
+        mark: What the file itself says of the column. "flag" is true and false, and "padded" is whole numbers
+            with leading zeros. A block whose columns cannot differ in their units, such as embeddings, is
+            "one unit", or "printed" if it was read from text.
         problem: Why a column that seems meant to hold coordinates cannot.
     """
 
     name: str
     cells: Any
     numbers: Any = None
-    mark: str = ""
+    mark: Mark = ""
     problem: str = ""
 
     def __len__(self) -> int:

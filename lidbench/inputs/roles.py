@@ -44,10 +44,9 @@ def assign(sheet: Sheet, options: Options) -> Roles:
         guessed = {free[0]: ""}
     unchosen = [column for column, role in guessed.items() if chosen and not role]
 
-    # The chosen columns come first, in the user's order.
-    found = given | {column: guessed.get(column, "not chosen") for column in columns if column not in given}
-    found = dict.fromkeys([*chosen, *columns], "") | found | dict.fromkeys(unchosen, "not chosen")
-    roles = _sorted_out(found, ids, labels)
+    role_of = dict.fromkeys([*chosen, *columns], "not chosen")  # the chosen first, in the user's order
+    role_of |= guessed | given | dict.fromkeys(unchosen, "not chosen")
+    roles = _sorted_out(role_of, ids, labels)
     if not chosen:
         doubts = [*guesses.doubts(guessed, hints).items()][:MOST_QUESTIONS]
         roles.questions = [_question(column, columns.index(column), why) for column, why in doubts]
@@ -59,25 +58,24 @@ def assign(sheet: Sheet, options: Options) -> Roles:
     return roles
 
 
-def _sorted_out(found: dict[Column, str], ids: Collection[Column], labels: Collection[Column]) -> Roles:
+def _sorted_out(role_of: dict[Column, str], ids: Collection[Column], labels: Collection[Column]) -> Roles:
     """`ids` and `labels` are the user's choices."""
-    groupings = [column for column, role in found.items() if role in ("label", "categories")]
+    groupings = [column for column, role in role_of.items() if role in ("label", "categories")]
     label = min(
-        groupings, key=lambda c: (c not in labels, found[c] != "label", not is_class(c.name)), default=None
+        groupings, key=lambda c: (c not in labels, role_of[c] != "label", not is_class(c.name)), default=None
     )
-    coordinates = [column for column, role in found.items() if not role]
+    coordinates = [column for column, role in role_of.items() if not role]
     for column in coordinates:
         if column.numbers is None:
             why = column.problem or "it is not numbers"
             raise InputError(f"Column {column.name!r} cannot be a coordinate, since {why}.")
     unused = {
         column.name or "(unnamed)": "label" if column is label else role
-        for column, role in found.items()
+        for column, role in role_of.items()
         if role and (column.name or role != "empty")
     }
-    return Roles(
-        coordinates, list(ids) or [column for column, role in found.items() if role == "id"], label, unused
-    )
+    guessed_ids = [column for column, role in role_of.items() if role == "id"]
+    return Roles(coordinates, list(ids) or guessed_ids, label, unused)
 
 
 def find(names: Sequence[str], columns: Sequence[Column]) -> dict[Column, None]:

@@ -12,6 +12,7 @@ from lidbench.inputs.options import Options
 
 UNLIKE_THE_NEXT, UNLIKE_THE_MEDIAN = 20, 100  # a column with this much more spread decides all distances
 NARROW_TABLE = 50  # in a wider one, such as pixels or genes, some columns hardly vary whatever the unit
+SAMPLE_ROWS = 5000  # which show a column's spread
 PERIODS = {"radians": math.tau, "degrees": 360.0}
 
 
@@ -28,7 +29,7 @@ def settle(data: Data, options: Options, has_one_unit: bool) -> Data:
 
 
 def _sample(points: Array) -> Array:
-    return points[:: max(len(points) // 5000, 1)].astype(float)
+    return points[:: max(len(points) // SAMPLE_ROWS, 1)].astype(float)
 
 
 def _spreads(points: Array) -> Array:

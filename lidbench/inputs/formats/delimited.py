@@ -56,9 +56,8 @@ def _sheet(text: bytes, options: Options) -> Sheet:
         raise InputError(f"It has {layout.width:,} columns, and text may have {MOST_COLUMNS:,}. {ADVICE}")
     size = BYTES_PER_CELL * min(line_count * layout.width, 2 * len(text)) + BYTES_PER_COLUMN * layout.width
     machine.require_memory(2 * len(text) + size, "This table", ADVICE)
-    body = _regular_body(text, dialect, layout, line_count, longest) or collect(
-        dialect.rows(text), layout, dialect.separator
-    )
+    regular = _regular_body(text, dialect, layout, line_count, longest)
+    body = regular or collect(dialect.rows(text), layout, dialect.separator)
     if layout.width > 1 and all(cell.startswith(" ") for cell in layout.start.cells[1:]):  # as in "a, b, c"
         body.texts = [pc.utf8_ltrim(cells, " ") for cells in body.texts]
     return to_sheet(layout, body, options, dialect.separator)

@@ -28,6 +28,7 @@ TYPES = {
     "TGA": ".tga",
 }
 SUFFIXES = tuple(" ".join(TYPES.values()).split())
+BYTES_PER_PIXEL = 3 * (1 + 8)  # in colour: as read, and in the two float32 copies of an estimator
 ADVICE = "Shrink them with size= (for `estimate`, --size), or take fewer with n=."
 
 
@@ -106,7 +107,7 @@ def _is_image(path: Path) -> bool:
 def _require_room(count: int, height: int | None, width: int | None) -> None:
     if height and width:
         machine.require_memory(
-            27 * count * height * width, f"Reading {count:,} images of {width}×{height}", ADVICE
+            BYTES_PER_PIXEL * count * height * width, f"Reading {count:,} images of {width}×{height}", ADVICE
         )
 
 

@@ -4,25 +4,25 @@ A row of values is left out only if it is labelled as a total or a mean, or as a
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from lidbench.errors import InputError
 from lidbench.inputs.cells import holds_fractions, kind
-from lidbench.inputs.model import Array, Column, Sheet, listed
-from lidbench.inputs.numbers import parse_columns
+from lidbench.inputs.model import Array, Column, Sheet
 from lidbench.inputs.tables.summaries import (
     LABEL_COLUMNS,
     STATISTIC_WORDS,
-    TOTAL_WORDS,
     VALUE_COLUMNS,
     as_matrix,
+    is_total,
+    leave_out,
+    plain_words,
     summary_in,
 )
 
 MOST_ROWS, MOST_COLUMNS = 60, 200  # that are looked at
-TOTAL = re.compile(rf"((grand|overall|column) )?({TOTAL_WORDS})( (values?|(of )?all|n ?=.*))?")
 STATISTIC = re.compile(f"{STATISTIC_WORDS}|[27]5|50")
 OTHER_LABELS = ("25%", "50%", "75%", "n", "N")  # which are no words
 
@@ -36,34 +36,6 @@ def without_footer(sheet: Sheet, odd: set[int], count: int | None) -> Sheet:
     end = foot.end_of_data() if count is None else rows - count
     labels = {row: foot.label(row)[1] for row in range(end, rows)}
     return leave_out(sheet, labels, "footer", "Totals or notes left out below the table")
-
-
-def leave_out(sheet: Sheet, labels: dict[int, str], line_kind: str, notice: str) -> Sheet:
-    """The sheet without the rows that `labels` has, which its account gives as lines of another kind."""
-    if not labels:
-        return sheet
-    lines = np.asarray(sheet.row_lines)
-    kept = np.delete(np.arange(len(lines)), list(labels))
-    columns = [column.take(kept) for column in sheet.columns]
-    if columns[0].numbers is None:  # the labels may have hidden that it holds numbers
-        columns[0] = parse_columns([columns[0].name], [columns[0].cells], "point")[0]
-    named = (sheet.row_name(row) + (label and f" ({label[:30]!r})") for row, label in labels.items())
-    return replace(
-        sheet,
-        columns=columns,
-        row_lines=lines[kept],
-        lines=sheet.lines | {"data": sheet.lines["data"] - len(labels), line_kind: len(labels)},
-        notices=[*sheet.notices, f"{notice}: {listed(named, 10)}"],
-    )
-
-
-def is_total(label: str) -> bool:
-    """Whether a label says "total" or "mean", and names nothing else."""
-    return bool(TOTAL.fullmatch(_words(label)))
-
-
-def _words(label: str) -> str:
-    return " ".join(re.sub(r"[_.:*()%]", " ", label.lower()).split())
 
 
 @dataclass(frozen=True)
@@ -92,7 +64,7 @@ class _Foot:
             count = int(np.isfinite(self.values(row)).sum())
             if is_total(label) and self._is_no_data(column, row):
                 end, has_total = row, True
-            elif STATISTIC.fullmatch(_words(label)) and count:
+            elif STATISTIC.fullmatch(plain_words(label)) and count:
                 end = row if has_total and _is_unique(column, row) else end
             elif self._is_note(row, count):
                 end = row

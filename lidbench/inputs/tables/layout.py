@@ -12,7 +12,8 @@ from lidbench.inputs.tables.rows import LOOKED_AT, Pattern, Row, candidates, lat
 
 @dataclass(frozen=True)
 class Layout:
-    """
+    """A table's shape, as its first rows show it.
+
     Attributes:
         start: The first row of data.
         above: The rows above it, each with its kind.

@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 
 from lidbench.errors import InputError
 from lidbench.inputs.model import Array, Column, Sheet, listed
-from lidbench.inputs.tables.footers import is_total, leave_out
 from lidbench.inputs.tables.summaries import (
     LABEL_COLUMNS,
     STATISTIC_WORDS,
@@ -21,6 +20,8 @@ from lidbench.inputs.tables.summaries import (
     are_most,
     as_matrix,
     coincidence,
+    is_total,
+    leave_out,
     rounding,
     summary_in,
 )

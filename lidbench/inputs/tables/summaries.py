@@ -1,12 +1,16 @@
-"""The words that label a summary of other rows, and whether a row's values are one."""
+"""What footers and subtotals share: a summary's labels, its values, and leaving its row out."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from lidbench.inputs.model import Array
+from lidbench.inputs.model import Array, Sheet, listed
+from lidbench.inputs.numbers import parse_columns
 
 TOTAL_WORDS = "totals?|sum|mean|average|avg"
+_TOTAL = re.compile(rf"((grand|overall|column) )?({TOTAL_WORDS})( (values?|(of )?all|n ?=.*))?")
 STATISTIC_WORDS = (
     "std?|std? ?dev|sd|sem?|standard (deviation|error)|var(iance)?|m(in|ax)(imum)?|median|count|n"
 )
@@ -24,6 +28,34 @@ STATISTICS: Summaries = {
 }
 
 
+def leave_out(sheet: Sheet, labels: dict[int, str], line_kind: str, notice: str) -> Sheet:
+    """The sheet without the rows that `labels` has, which its account gives as lines of another kind."""
+    if not labels:
+        return sheet
+    lines = np.asarray(sheet.row_lines)
+    kept = np.delete(np.arange(len(lines)), list(labels))
+    columns = [column.take(kept) for column in sheet.columns]
+    if columns[0].numbers is None:  # the labels may have hidden that it holds numbers
+        columns[0] = parse_columns([columns[0].name], [columns[0].cells], "point")[0]
+    named = (sheet.row_name(row) + (label and f" ({label[:30]!r})") for row, label in labels.items())
+    return replace(
+        sheet,
+        columns=columns,
+        row_lines=lines[kept],
+        lines=sheet.lines | {"data": sheet.lines["data"] - len(labels), line_kind: len(labels)},
+        notices=[*sheet.notices, f"{notice}: {listed(named, 10)}"],
+    )
+
+
+def is_total(label: str) -> bool:
+    """Whether a label says "total" or "mean", and names nothing else."""
+    return bool(_TOTAL.fullmatch(plain_words(label)))
+
+
+def plain_words(label: str) -> str:
+    return " ".join(re.sub(r"[_.:*()%]", " ", label.lower()).split())
+
+
 def summary_in(row: Array, others: Array, is_statistic: bool = False) -> str:
     """Which summary of the other rows a row holds, if any. `is_statistic` says that its label names one."""
     is_given = np.isfinite(row) & np.isfinite(others).any(axis=0)
@@ -37,7 +69,7 @@ def summary_in(row: Array, others: Array, is_statistic: bool = False) -> str:
     for name, summarise in (TOTALS | STATISTICS if is_statistic else TOTALS).items():
         terms = len(others) if name == "sums" else 1
         # A statistic has variants, such as n or n − 1 in a standard deviation.
-        tolerance = 3 * limit if is_statistic else np.minimum(rounding(row, others, terms), limit)
+        tolerance = 3 * limit if is_statistic else np.minimum(rounding(row, others) * terms**0.5, limit)
         is_near = np.abs(row - summarise(others, axis=0)) <= tolerance
         if are_most(is_near & (spreads > 0), len(row)):
             return name
@@ -54,14 +86,14 @@ def are_most(is_near: Array, columns: int | Array) -> Array:
     return np.asarray(is_near.sum(axis=-1) >= np.maximum(0.75 * columns, 2))
 
 
-def rounding(written: Array, table: Array, terms: int | Array = 1) -> Array:
+def rounding(written: Array, table: Array) -> Array:
     """How far rounding may have moved summaries as `written` from those of the table's rows.
 
     Columns of a low dimension move together, so being near in all of them is no rare coincidence. Being
     equal to the last digit is.
     """
     unit = np.maximum(_last_digit(written), _last_digit(table[:100]).min(axis=0))
-    return np.asarray((unit + 1e-5 * np.abs(written)) * np.sqrt(terms))  # %g keeps six figures
+    return np.asarray(unit + 1e-5 * np.abs(written))  # %g keeps six figures
 
 
 def _last_digit(numbers: Array) -> Array:
