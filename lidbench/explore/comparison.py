@@ -13,10 +13,10 @@ from lidbench.errors import InputError, describe
 from lidbench.explore.cases import PRECISE
 from lidbench.explore.findings import Finding, Scales
 from lidbench.explore.job import Job
-from lidbench.explore.judge import judge
 from lidbench.explore.panel import REFUSALS, Panel
 from lidbench.explore.parts import account, read_all
 from lidbench.explore.verdict import Verdict
+from lidbench.explore.weighing import weigh
 from lidbench.inputs import Data, Options
 from lidbench.registry.component import Component
 
@@ -45,7 +45,7 @@ class Comparison(Job):
         size = self._matched_size({name: len(panel) for name, panel in wholes.items()}, size)
         samples = {name: _subsamples(panel, size) for name, panel in wholes.items() if len(panel) >= size}
         curves = self._curves(samples)
-        verdicts = _by_curves(samples, curves, neighbours) if neighbours else self._judge(samples, curves)
+        verdicts = _by_curves(samples, curves, neighbours) if neighbours else self._verdicts(samples, curves)
         if not verdicts:
             scale = f" and {neighbours:,} neighbours" if neighbours else ""
             raise InputError(f"No part has an estimate at {size:,} rows{scale}.")
@@ -83,7 +83,7 @@ class Comparison(Job):
                 self.say(f"{name} has no scale curve. {describe(refusal)}")
         return curves
 
-    def _judge(self, samples: Samples, curves: Curves) -> dict[str, Verdict]:
+    def _verdicts(self, samples: Samples, curves: Curves) -> dict[str, Verdict]:
         """By the one method that suits all parts."""
         if self.named:
             return self._by_mean(self.named[0], samples, curves)
@@ -166,7 +166,7 @@ def _pooled(repeats: list[Scales]) -> pd.DataFrame:
 
 
 def _own_verdict(findings: Sequence[Finding], curves: list[Scales] | None, panel: Panel) -> Verdict:
-    return judge(findings, curves[0] if curves else None, panel.largest_dimension)
+    return weigh(findings, curves[0] if curves else None, panel.largest_dimension)
 
 
 def _trusted(
@@ -194,7 +194,7 @@ def _lower_parts(verdicts: dict[str, Verdict]) -> dict[str, list[str]]:
     return {high: [low for low in verdicts if (low, high) in supported] for high in verdicts}
 
 
-def _record(part: str, judged: Verdict | None, rows: int, lower: list[str]) -> dict[str, Any]:
-    judged = judged or Verdict("none", np.nan, np.nan, np.nan, "low", "", "")
-    values = {name: getattr(judged, name) for name in ("best", "low", "high", "trust", "source")}
-    return {"part": part, **values, "rows": rows if judged.source else 0, "higher_than": lower}
+def _record(part: str, verdict: Verdict | None, rows: int, lower: list[str]) -> dict[str, Any]:
+    verdict = verdict or Verdict("none", np.nan, np.nan, np.nan, "low", "", "")
+    values = {name: getattr(verdict, name) for name in ("best", "low", "high", "trust", "source")}
+    return {"part": part, **values, "rows": rows if verdict.source else 0, "higher_than": lower}

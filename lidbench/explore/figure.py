@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from lidbench.explore.findings import Finding, Queried, Scales, groups
-from lidbench.explore.panel import some
+from lidbench.explore.panel import sampled_rows
 from lidbench.explore.series import Reconstruction
 from lidbench.explore.verdict import Verdict, figures
 from lidbench.inputs.model import Array, is_sparse
@@ -96,7 +96,7 @@ def _of_rows(findings: Sequence[Finding], queried: Queried) -> Drawings:
     colouring, data = findings[-1], queried.data
     lid = colouring.arrays["lid"]
     answered = np.flatnonzero(~np.isnan(lid))
-    dots = answered[some(len(answered), MOST_DOTS)]
+    dots = answered[sampled_rows(len(answered), MOST_DOTS)]
     plane = _plane(queried.points[dots]) if data.embedding is None else data.embedding[queried.rows[dots]]
     name = "Main plane" if data.embedding is None else data.embedding_name
     drawings: Drawings = {
@@ -136,7 +136,7 @@ def _of_series(series: Reconstruction, verdict: Verdict) -> Drawings:
         panel.set_ylim(0, 1.2 * table["high"].max())
 
     def attractor(panel: Axes) -> None:
-        shown = vectors[some(len(vectors), MOST_DOTS)]
+        shown = vectors[sampled_rows(len(vectors), MOST_DOTS)]
         panel.scatter(shown[:, 0], shown[:, 1], s=1, linewidths=0, rasterized=True)
         panel.set(xlabel="First coordinate", ylabel="Second coordinate")
 
@@ -173,7 +173,7 @@ def _draw_band(panel: Axes, table: pd.DataFrame, along: str, opacity: float = 0.
 def _draw_distributions(findings: Sequence[Finding], panel: Axes) -> None:
     styles = Styles(finding.label for finding in findings)
     for finding in findings:
-        lid = finding.arrays["lid"][some(len(finding.arrays["lid"]), MOST_DOTS)]
+        lid = finding.arrays["lid"][sampled_rows(len(finding.arrays["lid"]), MOST_DOTS)]
         panel.ecdf(lid[~np.isnan(lid)], color=styles[finding.label]["color"])
     panel.legend(panel.lines, [fold(finding.label, 1.5) for finding in findings])
     low, high = np.nanquantile([finding.arrays["lid"] for finding in findings], [0.002, 0.998])

@@ -20,6 +20,7 @@ PROBES = 500  # queries on which the evidence is gathered
 LARGEST_HALF = 50_000  # larger refits would take longer than the estimate itself
 PIECES = (10, 5, 3)  # an interval comes from the first of these numbers of disjoint subsamples that works
 PIECE_ROWS = range(8, 2001)  # past 20,000 rows in all, the interval is wider than it need be
+LATTICE_ROWS = 1000  # that show whether the values are whole
 MOST_INTERVALS = 30  # labels; with more, each gets its estimate alone
 REFUSALS = (InputError, Unsupported)
 
@@ -74,7 +75,7 @@ class Panel:
 
     def as_lattice(self, counts: bool = False) -> Self | None:
         """With a distance in whole numbers, if the rows are bits or categories, or may be `counts`."""
-        values = self.points[some(len(self), 1000)]
+        values = self.points[sampled_rows(len(self), LATTICE_ROWS)]
         values = values.data if is_sparse(values) else values
         metric = self.distance.get("metric")
         if metric == "hamming" or (metric == "manhattan" and is_whole(values)):
@@ -101,7 +102,7 @@ class Panel:
     def ask_itself(self, estimator: Any, most: int = PROBES) -> dict[str, Array]:
         """The answer at some of its own points."""
         with redirect_stdout(sys.stderr):
-            return ask(estimator, self.points[some(len(self), most)], self.image_shape)
+            return ask(estimator, self.points[sampled_rows(len(self), most)], self.image_shape)
 
     def scales(self, component: Component, **offered: Any) -> Scales:
         estimator = self.fit(component, **offered)
@@ -165,7 +166,7 @@ class Panel:
         return [*self.pieces(2, half), *self.pieces(1, half // 4)]
 
     def _add_drift(self, component: Component, finding: Finding, queries: Any) -> None:
-        probes = some(queries.shape[0], PROBES)
+        probes = sampled_rows(queries.shape[0], PROBES)
         estimates: dict[int, list[Array]] = {len(self): [finding.arrays["lid"][probes]]}
         for part in self._refits:
             with suppress(Exception):
@@ -178,7 +179,7 @@ class Panel:
                 finding.repeatability = float(np.corrcoef(halves)[0, 1])
 
 
-def some(count: int, most: int) -> Array:
+def sampled_rows(count: int, most: int) -> Array:
     """All row numbers or, if there are too many, a fixed random choice of them, in order."""
     if count <= most:
         return np.arange(count)

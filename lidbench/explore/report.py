@@ -74,7 +74,7 @@ class Report:
     @cached_property
     def rows(self) -> pd.DataFrame:
         """One row for each row of the input: its ids, its label and its estimates."""
-        return rows.beside_ids(self.findings, self.queried)
+        return rows.row_table(self.findings, self.queried)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -123,7 +123,7 @@ class Report:
             case ".csv" | ".parquet":
                 rows.write_table(self.rows, path)
             case ".h5ad":
-                rows.write_cells(self.findings, self.queried, path)
+                rows.write_h5ad(self.findings, self.queried, path)
             case ".png" | ".svg" | ".pdf":
                 from lidbench.report.plots.theme import write
 

@@ -16,10 +16,10 @@ from lidbench.report.formats import to_csv
 from lidbench.system.files import atomic, expand
 
 
-def beside_ids(findings: Sequence[Finding], queried: Queried) -> pd.DataFrame:
+def row_table(findings: Sequence[Finding], queried: Queried) -> pd.DataFrame:
     data, estimates = queried.data, _estimates(findings, queried)
     carried = (data.ids or {"row": np.arange(len(data.complete))}) | data.labels
-    names = _names_beside(estimates, carried)
+    names = _free_names(estimates, carried)
     return pd.DataFrame({names[name]: values for name, values in carried.items()} | estimates)
 
 
@@ -31,7 +31,7 @@ def write_table(frame: pd.DataFrame, path: Path) -> None:
             file.write(to_csv(frame).encode(errors="backslashreplace"))
 
 
-def write_cells(findings: Sequence[Finding], queried: Queried, path: Path) -> None:
+def write_h5ad(findings: Sequence[Finding], queried: Queried, path: Path) -> None:
     """A copy of the .h5ad file that was read, with the estimates in `obs`."""
     require_cells(queried.source)
     import h5py
@@ -48,7 +48,7 @@ def write_cells(findings: Sequence[Finding], queried: Queried, path: Path) -> No
 def _add_columns(cells: Any, estimates: dict[str, Array]) -> None:
     """Straight into the file, since anndata would load every matrix and cannot write pandas 3's strings."""
     obs = cells["obs"]
-    names = _names_beside(estimates, list(obs.attrs["column-order"]))
+    names = _free_names(estimates, list(obs.attrs["column-order"]))
     for old, new in names.items():
         obs.move(old, new)
     for name, values in estimates.items():
@@ -60,7 +60,7 @@ def _add_columns(cells: Any, estimates: dict[str, Array]) -> None:
 def _add_fields(cells: Any, estimates: dict[str, Array]) -> None:
     """Before anndata 0.7, `obs` was one array of records."""
     records = cells["obs"][()]
-    names = _names_beside(estimates, records.dtype.names)
+    names = _free_names(estimates, records.dtype.names)
     fields = {new: records[old] for old, new in names.items()} | estimates
     del cells["obs"]
     cells["obs"] = np.rec.fromarrays(
@@ -92,7 +92,7 @@ def _estimates(findings: Sequence[Finding], queried: Queried) -> dict[str, Array
     return columns
 
 
-def _names_beside(estimates: Collection[str], inputs: Collection[str]) -> dict[str, str]:
+def _free_names(estimates: Collection[str], inputs: Collection[str]) -> dict[str, str]:
     """The input's column names, with a new one for each that an estimate takes."""
     names = {}
     for name in inputs:

@@ -1,4 +1,4 @@
-"""From the user's data to its report: read it, run the panel, and judge what it found."""
+"""From the user's data to its report: read it, run the panel, and weigh the evidence."""
 
 from typing import Any
 
@@ -7,17 +7,18 @@ import numpy as np
 from lidbench.errors import InputError, describe
 from lidbench.explore.findings import Finding, Queried, Scales
 from lidbench.explore.job import Job
-from lidbench.explore.judge import judge, judge_lattice, judge_series
-from lidbench.explore.panel import REFUSALS, Panel, some
+from lidbench.explore.panel import REFUSALS, Panel, sampled_rows
 from lidbench.explore.report import Report
 from lidbench.explore.series import reconstruct
+from lidbench.explore.weighing import weigh, weigh_lattice, weigh_series
 from lidbench.inputs import Data, Options, read
 from lidbench.inputs.model import is_sparse
 from lidbench.registry.component import Component
 from lidbench.system.machine import threads
 
 EXACT_SECONDS = 120  # a longer exact search gives way to the approximate one
-PRODUCTS_PER_SECOND, PRODUCTS_PER_RANKING = 4e10, 30  # of one core in the exact search
+PRODUCTS_PER_SECOND = 4e10  # of one core in the exact search
+PRODUCTS_PER_RANKING = 30  # ranking a pair's distance costs as much as this many more coordinates
 TREE_COORDINATES = 12  # in up to this many, the exact search is not quadratic
 LARGE, FEW_QUERIES, FEW_ANCHORS = 50_000, 4000, 1000  # rows, and those at which the curve is then read
 WIDEST_COUNTED = 5000  # sparse columns
@@ -33,7 +34,7 @@ class Study(Job):
             asked = read(query, options, like=data, readers=self.registry.readers)
             self.say(*(f"Queries: {line}" for line in asked.account()))
         count = asked.points.shape[0]
-        rows = some(count, sample or count)
+        rows = sampled_rows(count, sample or count)
         points = asked.points if len(rows) == count else asked.points[rows]
         queried = Queried(asked, rows, points, source if query is None else query)
         panel = self.panel(data, search or self._choose_search(data, len(rows)))
@@ -57,9 +58,9 @@ class Study(Job):
         if no_curve:
             self.say(f"There is no scale curve. {no_curve}")
         if has_ties and discrete and discrete.arrays:
-            verdict = judge_lattice(discrete, answered, panel.largest_dimension)
+            verdict = weigh_lattice(discrete, answered, panel.largest_dimension)
         else:
-            verdict = judge(answered, scales, panel.largest_dimension, named=bool(self.named))
+            verdict = weigh(answered, scales, panel.largest_dimension, named=bool(self.named))
         return Report(
             verdict, answered, scales, queried, self.notices, [source, query], self._refused(findings)
         )
@@ -76,7 +77,7 @@ class Study(Job):
         own.interval = scales.low, scales.high
         findings = [panel.run(named, panel.points) for named in self.named] or [own]
         answered, refused = self._answered(findings, queried), self._refused(findings)
-        verdict = judge_series(scales, series.settled, panel.largest_dimension)
+        verdict = weigh_series(scales, series.settled, panel.largest_dimension)
         return Report(verdict, answered, scales, queried, self.notices, [source], refused, series)
 
     def _read(self, source: Any, options: Options) -> Data:

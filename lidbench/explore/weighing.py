@@ -13,7 +13,7 @@ AGREEMENT = 0.25  # estimators differ by about this much on easy data
 STEADY = 0.1  # a larger change with the sample's size is no noise
 
 
-def judge(findings: Sequence[Finding], scales: Scales | None, largest: float, named: bool = False) -> Verdict:
+def weigh(findings: Sequence[Finding], scales: Scales | None, largest: float, named: bool = False) -> Verdict:
     """The verdict on data of at most `largest` dimensions. `named` estimators are the user's own choice."""
     possible = [finding for finding in findings if 0 <= finding.mean <= 2 * largest]
     counted = next(filter(None, map(cases.by_counts, possible)), None)
@@ -36,7 +36,7 @@ def judge(findings: Sequence[Finding], scales: Scales | None, largest: float, na
     return verdict.within(largest)
 
 
-def judge_lattice(discrete: Finding, findings: Sequence[Finding], largest: float) -> Verdict:
+def weigh_lattice(discrete: Finding, findings: Sequence[Finding], largest: float) -> Verdict:
     """The verdict on bits and counts, whose distances tie too often for the scale curve."""
     counted = next(filter(None, map(cases.by_counts, findings)), None)
     if counted and counted.trust == "high" and _agree(counted.best, discrete.mean):
@@ -51,7 +51,7 @@ def judge_lattice(discrete: Finding, findings: Sequence[Finding], largest: float
     return verdict.within(largest)
 
 
-def judge_series(scales: Scales, settled: bool, coordinates: int) -> Verdict:
+def weigh_series(scales: Scales, settled: bool, coordinates: int) -> Verdict:
     verdict = replace(cases.by_curve(scales), source=scales.label)
     if not settled:
         reason = (
