@@ -62,16 +62,16 @@ def summary_in(row: Array, others: Array, is_statistic: bool = False) -> str:
     row, others = row[is_given], others[:, is_given]
     if len(others) < FEWEST_SUMMARISED or len(row) < 2 or not row.any():
         return ""
-    if not is_statistic and (others == row).all(axis=1).any():  # small whole numbers add up by chance
-        return ""
-    spreads = np.nanstd(others, axis=0)
-    limit = coincidence(len(row)) * spreads
     for name, summarise in (TOTALS | STATISTICS if is_statistic else TOTALS).items():
-        terms = len(others) if name == "sums" else 1
-        # A statistic has variants, such as n or n − 1 in a standard deviation.
-        tolerance = 3 * limit if is_statistic else np.minimum(rounding(row, others) * terms**0.5, limit)
-        is_near = np.abs(row - summarise(others, axis=0)) <= tolerance
-        if are_most(is_near & (spreads > 0), len(row)):
+        errors, terms = np.abs(row - summarise(others, axis=0)), len(others) if name == "sums" else 1
+        # A statistic has variants, such as n or n − 1 in a standard deviation, so its digits may differ.
+        is_near = is_statistic | (errors <= rounding(row, others) * terms**0.5)
+        if not are_most(is_near, len(row)):  # which spares ordinary tables the passes below
+            continue
+        spreads = np.nanstd(others, axis=0)
+        is_near &= (errors <= (3 if is_statistic else 1) * coincidence(len(row)) * spreads) & (spreads > 0)
+        # Small whole numbers add up by chance, but then to a row that the table has already.
+        if are_most(is_near, len(row)) and (is_statistic or not (others == row).all(axis=1).any()):
             return name
     return ""
 
