@@ -19,7 +19,9 @@ def curved(rows, dimension, coordinates):
     return np.tanh(random.normal(size=(rows, dimension)) @ mixing).astype(np.float32)
 
 
-@pytest.mark.parametrize("shape", [(5000, 8, 100), (50_000, 8, 100), (5000, 20, 784)], ids=str)
+@pytest.mark.parametrize(
+    "shape", [(500, 8, 100), (5000, 8, 100), (50_000, 8, 100), (200_000, 10, 128), (5000, 20, 784)], ids=str
+)
 def test_the_default_panel(process, tmp_path, all_cores, shape):
     np.save(tmp_path / "points.npy", curved(*shape))
     process(*CLI, "estimate", "points.npy")
@@ -37,9 +39,10 @@ def test_a_series(process, tmp_path, rows):
     process(*CLI, "estimate", "x.npy", "--series")
 
 
-def test_a_profile_of_twelve_layers(process, tmp_path, all_cores):
+@pytest.mark.parametrize("options", ["", "--estimators unbend", "--neighbours 1"])
+def test_a_profile_of_twelve_layers(process, tmp_path, all_cores, options):
     np.save(tmp_path / "layers.npy", [curved(2000, dimension, 384) for dimension in range(4, 28, 2)])
-    process(*CLI, "profile", "layers.npy")
+    process(*CLI, "profile", "layers.npy", *options.split())
 
 
 FRACTALS = ["henon", "lorenz", "sierpinski", "menger", "cantor-dust:dim=3.5"]
