@@ -1,6 +1,7 @@
 """The batch functions, sparse rows and the approximate search."""
 
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from scipy import sparse
 
 import lidbench
 from lidbench_estimators.functional import mle
+
+FASHION = Path("/usr/share/datasets/fashion-mnist")
 
 
 def test_mle_of_a_batch_against_cdist_and_topk(race):
@@ -49,3 +52,16 @@ def test_the_approximate_search(benchmark, note, rows):
     truth = lidbench.estimator("mle").fit(points).predict(points[:2000])
     bias, correlation = found.mean() / truth.mean() - 1, np.corrcoef(found, truth)[0, 1]
     note(cpu_seconds=seconds, exact=exact, ratio=exact / seconds, bias=bias, correlation=correlation)
+
+
+@pytest.mark.skipif(not FASHION.exists(), reason="Debian's dataset-fashion-mnist is not installed")
+def test_the_approximate_search_on_fashion_mnist(benchmark, note):
+    images = lidbench.dataset(f"fashion-mnist:path={FASHION}").sample(0).points
+    started = time.process_time()
+    found = benchmark.pedantic(lambda: lidbench.estimator("mle:search=approximate").fit_predict(images))
+    seconds = time.process_time() - started
+    truth = lidbench.estimator("mle").fit_predict(images)
+    exact = time.process_time() - started - seconds
+    found, truth = np.compress(np.isfinite(found + truth), [found, truth], axis=1)
+    bias, correlation = found.mean() / truth.mean() - 1, np.corrcoef(found, truth)[0, 1]
+    note(rows=len(images), cpu_seconds=seconds, ratio=exact / seconds, bias=bias, correlation=correlation)
