@@ -90,8 +90,9 @@ class Comparison(Job):
         lattices = {name: [*filter(None, map(Panel.as_lattice, panels))] for name, panels in samples.items()}
         if all(lattices.values()) and any(repeats[0].skips_finest for repeats in curves.values()):
             return self._by_mean(self.in_role("discrete"), lattices, {})
-        counted = (_by_counts(counter, samples, curves) for counter in self.in_roles("count"))
-        return next(counted, {}) or _by_curves(samples, curves)
+        counters = self.in_roles("quick-count", "count")
+        counted = (_by_counts(counter, samples, curves) for counter in counters)
+        return next(filter(None, counted), {}) or _by_curves(samples, curves)
 
     def _by_mean(self, component: Component, samples: Samples, curves: Curves) -> dict[str, Verdict]:
         verdicts = {}

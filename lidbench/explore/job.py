@@ -9,9 +9,10 @@ from lidbench.inputs import Data
 from lidbench.registry import Registry, Selection
 from lidbench.registry.component import Component
 
-Role = Literal["scales", "local", "count", "discrete", "series"]
-"""The curve against distance; a quick pointwise estimate; a whole number with its probability; the dimension
-of bits and counts; and the curve of a time series. "scales" and "series" leave their curve in `scales_`."""
+Role = Literal["scales", "local", "count", "quick-count", "discrete", "series"]
+"""The curve against distance; a quick pointwise estimate; a whole number with its probability, and one that
+trains nothing; the dimension of bits and counts; and the curve of a time series. "scales" and "series" leave
+their curve in `scales_`."""
 
 
 class Job:

@@ -12,6 +12,7 @@ ENTRIES = [
         "Local PCA with the curvature regressed out, with a confidence and an interval.",
         in_house=True,
         family="unbend",
+        role="quick-count",
         tuned_on=TUNED_ON,
     ),
     EstimatorEntry(
