@@ -2,7 +2,7 @@
 
 import inspect
 
-from lidbench.cli.commands.describe import settings
+from lidbench.cli.commands.describe import settings, source
 from lidbench.registry import Registry
 from lidbench.registry.component import load_target
 from lidbench.registry.suite import Suite
@@ -24,12 +24,10 @@ for title, catalogue in (("Estimators", registry.estimators), ("Datasets", regis
         defaults = [
             f"`{k}={v}`" for k, v in settings(first).items() if not (others and k in first.parameters)
         ]
-        is_own = title == "Estimators" and first.in_house
-        source = ", after ".join(filter(None, ["This project" * is_own, first.citation]))
         print(
             f"Defaults: {', '.join(defaults) or 'none'}."
             + (f" Needs: {first.needs}." if title == "Estimators" and not others else "")
-            + (f" Source: {source}." if source else "")
+            + (f" Source: {source(first)}." if source(first) else "")
         )
 print("\n## Suites\n")
 for offer in registry.suites:

@@ -44,6 +44,12 @@ def settings(entry: Entry) -> dict[str, str]:
     }
 
 
+def source(entry: Entry) -> str:
+    """Where a method or a dataset comes from."""
+    is_own = isinstance(entry, EstimatorEntry) and entry.in_house
+    return ", after ".join(filter(None, ["This project" * is_own, entry.citation]))
+
+
 def _entry_page(entry: Entry, origin: str) -> str:
     defaults = "".join(f"\n  {key}={value}" for key, value in settings(entry).items())
     common = ESTIMATOR_SETTINGS if isinstance(entry, EstimatorEntry) else DATASET_SETTINGS
@@ -51,7 +57,7 @@ def _entry_page(entry: Entry, origin: str) -> str:
     parts = [
         f"{', '.join([entry.name, *entry.aliases])} ({origin})\n{entry.summary}".strip(),
         inspect.getdoc(load_target(entry)),
-        entry.citation and f"Source: {entry.citation}",
+        source(entry) and f"Source: {source(entry)}",
         defaults and f"Parameters:{defaults}",
         others and f"Like any other, it also takes: {others}.",
     ]
