@@ -38,6 +38,12 @@ class Network(nn.Module):
     def arrays(self) -> dict[str, Any]:
         return {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
 
+    def load(self, arrays: Mapping[str, Any]) -> None:
+        """Become the network that gave these `arrays`."""
+        for name, buffer in self.named_buffers(recurse=False):
+            buffer.resize_(arrays[name].shape)  # a mixture's size is known only once it is fitted
+        self.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+
 
 N = TypeVar("N", bound=Network)
 
@@ -74,9 +80,7 @@ def restore(builder: Builder[N], frame: Frame, weights: Mapping[str, Any], devic
         return None
     with torch.random.fork_rng(devices=[]):
         network = builder.build(frame)
-    for name, buffer in network.named_buffers(recurse=False):
-        buffer.resize_(weights[name].shape)  # a mixture's size is known only once it is fitted
-    network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        network.load(weights)
     return network.requires_grad_(False).eval().to(device)
 
 
