@@ -7,7 +7,7 @@ from nflows.transforms.splines import unconstrained_rational_quadratic_spline
 
 import lidbench
 from lidbench_estimators.models import spline
-from lidbench_estimators.models.autoregressive import AutoregressiveFlow
+from lidbench_estimators.models.autoregressive import DeepFlow, WideFlow
 from lidbench_estimators.models.glow import Glow
 
 
@@ -27,13 +27,36 @@ def gaussian_lid(points, variances, delta):
     return (variances / blurred + points**2 * delta**2 / blurred**2).sum(axis=1)
 
 
-@pytest.mark.parametrize("kind", ["maf", "nsf"])
+def flow_of(kind, variances):
+    torch.manual_seed(0)
+    if kind != "wide":
+        return DeepFlow(variances, bends=kind == "spline")
+    flow = WideFlow(variances)
+    flow.tune(len(variances), 5)
+    return flow
+
+
+@pytest.mark.parametrize("kind", ["affine", "spline", "wide"])
 def test_a_flow_integrates_to_one(kind):
-    flow = shaken(AutoregressiveFlow(torch.tensor([1.0, 0.3]), kind), 0.03)
+    flow = shaken(flow_of(kind, torch.tensor([1.0, 0.3])), 0.03)
     grid = torch.cartesian_prod(*[torch.linspace(-8, 8, 201)] * 2)
     with torch.no_grad():
         density = flow.log_prob(grid, torch.full((len(grid), 1), 0.2)).exp()
     assert density.sum().item() * 0.08**2 == pytest.approx(1, abs=0.01)
+
+
+@given(st.integers(2, 40), st.data())
+def test_an_axis_is_predicted_from_earlier_ones_alone(axes, data):
+    """Were it otherwise, the flow would be no density, and its likelihood would win every contest."""
+    flow = WideFlow(torch.ones(axes))
+    flow.tune(data.draw(st.integers(1, axes)), 10)
+    outputs, changed = [], data.draw(st.integers(0, axes - 1))
+    shaken(flow, 0.1).base.register_forward_hook(lambda module, inputs, output: outputs.append(output))
+    rows = torch.randn(1, axes).repeat(2, 1)
+    rows[1, changed:] += 1
+    flow.log_prob(rows, torch.full((2, 1), 0.2))
+    before, after = outputs[0][..., : changed + 1].unbind(1)
+    torch.testing.assert_close(before, after, atol=1e-4, rtol=1e-4)
 
 
 @given(st.integers(0, 999))
@@ -90,6 +113,16 @@ def test_does_as_well_as_table_1_of_the_paper(dataset, published, deviation):
     lid, truth = lidbench.estimator("lidl").fit_predict(sample.points), sample.lid[0]
     assert abs(lid.mean() - truth) <= min(abs(published - truth) + deviation, 0.05 * truth)
     assert np.abs(lid - truth).mean() < 0.15 * truth
+
+
+def test_follows_a_tight_coil_at_new_points():
+    def coil(count, seed):
+        turn = np.random.default_rng(seed).uniform(0, 2 * np.pi, count)
+        radius = 2 + np.cos(6 * turn)
+        return np.column_stack([radius * np.cos(turn), radius * np.sin(turn), np.sin(6 * turn)])
+
+    lid = lidbench.estimator("lidl").fit(coil(1500, 0)).predict(coil(300, 1))
+    assert np.abs(lid - 1).mean() < 0.2
 
 
 def test_a_query_far_from_the_data_does_not_wreck_the_mean():

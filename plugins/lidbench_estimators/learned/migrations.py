@@ -1,6 +1,6 @@
 """Bring the contents of saved estimators from earlier formats to today's. No other module knows them."""
 
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from typing import Any
 
 import numpy as np
@@ -27,10 +27,31 @@ def _from_format_1(kind: str, described: Content, old: Content) -> tuple[Content
         surveyed = f"{part}/notes/probes" in old
         new[f"{part}/scales"] = _scales(kind, described["settings"], ends, surveyed)
         for field in fields(rule) if surveyed else []:
-            new[f"{part}/{rule.__name__}/{field.name}"] = old[f"{part}/notes/{field.name}"]
+            if field.default is MISSING:
+                new[f"{part}/{rule.__name__}/{field.name}"] = old[f"{part}/notes/{field.name}"]
+        if surveyed and kind.startswith("LIDL"):  # its windows had one width, and were known by their centres
+            new[f"{part}/Matched/candidates"] = np.outer(
+                old[f"{part}/notes/candidates"], [1.5**-0.5, 1.5**0.5]
+            )
+        if trained and kind in ("LIDLMAF", "LIDLNSF"):
+            _as_deep_flow(new, f"{part}/network/")
     if kind == "LHSD":
         described["settings"]["negative"] = "mirrored"
     return described, new
+
+
+def _as_deep_flow(arrays: Content, prefix: str) -> None:
+    """Format 1 had one kind of flow: today's deep one, with no linear maps between its two layers."""
+    flow = f"{prefix}flows.deep."
+    for name in [name for name in arrays if name.startswith(prefix)]:
+        array, own = arrays.pop(name), name.removeprefix(prefix)
+        own = own.replace("transform._transforms.0", "layers.0").replace(
+            "transform._transforms.2", "layers.1"
+        )
+        if not own.endswith("_permutation"):
+            arrays[flow + own] = array
+    axes = len(arrays[f"{flow}variances"])
+    arrays[f"{flow}mixing"] = np.zeros((3, axes, axes), np.float32)
 
 
 def _scales(kind: str, settings: Content, ends: FloatArray, surveyed: bool) -> FloatArray:

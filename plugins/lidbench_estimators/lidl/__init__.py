@@ -20,6 +20,7 @@ def _entry(name: str, target: str, summary: str, **others: Any) -> EstimatorEntr
         "tuned_on": TUNED_ON,
         "check_parameters": {"steps": 30},
         "scale_from": "tangent",
+        "revision": 2,
     }
     return EstimatorEntry(name, f"{__name__}.{target}", summary, **PAPER.cited, **common | others)
 
@@ -43,6 +44,5 @@ ENTRIES = [
         tuned_on=(),
         cost="minutes",
         scale_from="",
-        revision=2,
     ),
 ]

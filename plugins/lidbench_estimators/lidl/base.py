@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.interpolate import make_interp_spline
 
 from lidbench import InputError
 from lidbench_estimators.arrays import FloatArray, some_rows
@@ -18,16 +19,22 @@ from lidbench_estimators.models.fitted import FittedDensity
 from lidbench_estimators.models.frame import Frame
 from lidbench_estimators.models.network import restore
 from lidbench_estimators.scales.plausible import growth
-from lidbench_estimators.scales.rules import Fixed, Matched
+from lidbench_estimators.scales.rules import Matched
 from lidbench_estimators.scales.survey import Survey
 from lidbench_estimators.spaces import Queries
 
 WINDOW = 1.5  # the largest δ of a regression over its smallest, as in the paper
-AUTOMATIC_RANGE = (0.03, 0.9)
-CURVE_DELTAS = 12
+WIDTHS = (WINDOW, 3, 6, 12)  # what the automatic choice tries; a wider window averages out more of the error
+PLACES = 20  # for a window of each width
+FINEST, COARSEST = (
+    (0.01, 0.1),
+    1.6,
+)  # the automatic range; its last window is centred on the denoiser's last σ
+SPACING_SHARE, THIN_SHARE = 1 / 6, 1 / 14  # the finest δ, relative to the points' spacing and to a thin axis
+NEAR_PROBES = 4  # fewer than for a denoiser, since a flow's errors vary more from place to place
+CURVE_DELTAS = 13
 FINE_BIAS = 0.3  # below the denoiser's, since a flow is less exact at small δ
 WILD = 10  # a slope this many times D is no estimate
-CANDIDATES = 40  # windows that the automatic choice tries
 
 
 @dataclass(eq=False, kw_only=True)
@@ -38,9 +45,9 @@ class LIDL(LearnedEstimator[FittedDensity, Matched | None]):
     D + slope. δ is in units of the data's spread. If only one end is set, the other is a factor 1.5 away.
 
     If neither is set, δ is chosen from the data. The eigenvalues of I + δ² ∇² log q count the tangent
-    directions at some probe points, and each query takes the window in which the slopes of the probes near
-    it agree best with their counts. The estimate is then kept between 0 and D. With a set window
-    it is not, but a query so far from the data that it reads beyond 10·D gets NaN.
+    directions at some probe points, and each query takes the window, narrow or wide, in which the slopes of
+    the probes near it agree best with their counts. The estimate is then kept between 0 and D. With a set
+    window it is not, but a query so far from the data that it reads beyond 10·D gets NaN.
     """
 
     delta_min: float | None = None
@@ -61,13 +68,18 @@ class LIDL(LearnedEstimator[FittedDensity, Matched | None]):
             return self.delta_min, self.delta_max or self.delta_min * WINDOW
         return None if self.delta_max is None else (self.delta_max / WINDOW, self.delta_max)
 
-    def deltas(self, frame: Frame) -> tuple[FloatArray, tuple[float, float] | None]:
-        """The δ to fit the density over, and the window of the regression, or None to let the data choose.
+    def window_in(self, frame: Frame) -> tuple[float, float] | None:
+        """The ends of the regression in a part's frame, or None to let the data choose."""
+        return self.window
 
-        The first reach beyond a set window, to steady its ends.
-        """
-        low, high = (self.window[0] / 2, self.window[1] * 2) if self.window else AUTOMATIC_RANGE
-        return np.geomspace(low, high, CURVE_DELTAS), self.window
+    def deltas(self, region: Region) -> FloatArray:
+        """The δ to fit the density over. They reach beyond a set window, to steady its ends."""
+        if self.window:
+            return np.geomspace(self.window[0] / 2, self.window[1] * 2, CURVE_DELTAS)
+        # Neighbours overlook thin directions, so the data may have twice as many as they read.
+        thin = np.sqrt(region.frame.variances[: int(2 * region.rough_dimension) + 1][-1])
+        finest = min(SPACING_SHARE * np.quantile(region.spacing, 0.1), THIN_SHARE * thin)
+        return np.geomspace(np.clip(finest, *FINEST), COARSEST, CURVE_DELTAS)
 
     def probe_count(self, rows: int, axes: int) -> int:
         """More probes serve smaller parts of the data, and each takes a pass per axis."""
@@ -82,9 +94,8 @@ class LIDL(LearnedEstimator[FittedDensity, Matched | None]):
         return FittedDensity(frame, scales, restore(self.builder(), frame, weights, self.device_))
 
     def fit_part(self, region: Region) -> Part[FittedDensity, Matched | None]:
-        deltas, window = self.deltas(region.frame)
-        density = self.train(region, deltas)
-        return Part(density, None if window else self._match(density, region))
+        density = self.train(region, self.deltas(region))
+        return Part(density, None if self.window_in(region.frame) else self._match(density, region))
 
     def read_part(self, part: Part[FittedDensity, Matched | None], values: FloatArray) -> Estimate:
         middles, curves = _curves(part.model, values)
@@ -99,34 +110,48 @@ class LIDL(LearnedEstimator[FittedDensity, Matched | None]):
         probes, scales = region.values[rows], density.scales[1::2]
         spectra = density.denoiser().spectra(probes, scales)
         counts = Survey.of(probes, growth(region, rows), scales, scales**-FINE_BIAS, spectra).counts
-        middles, curves = _curves(density, probes)
-        centres = np.geomspace(middles[0], middles[-1], CANDIDATES)
-        slopes = np.array([np.interp(np.log(centres), np.log(middles), curve) for curve in curves])
-        return Matched(probes, centres, slopes - counts[:, None])
+        windows = _windows(density.scales[0], density.scales[-1])
+        deltas = self._deltas_in(windows)
+        smooth = make_interp_spline(
+            np.log(density.scales), _log_densities(density, probes), axis=1, check_finite=False
+        )
+        slopes = lidl(smooth(np.log(deltas)), deltas, probes.shape[1])
+        return Matched(probes, windows, slopes - counts[:, None], NEAR_PROBES)
+
+    def _deltas_in(self, windows: FloatArray) -> FloatArray:
+        return np.geomspace(windows[:, 0], windows[:, 1], self.n_deltas, axis=1)
 
     def _regress(self, part: Part[FittedDensity, Matched | None], values: FloatArray) -> Estimate:
-        _, window = self.deltas(part.model.frame)
-        rule = Fixed(np.sqrt(window[0] * window[1])) if window else part.rule
-        if rule is None:
+        if window := self.window_in(part.model.frame):
+            windows = np.tile(window, (len(values), 1))
+        elif part.rule:
+            windows = part.rule.choose(values)
+        else:
             raise InputError("It was fitted with a set δ, so it has no counts to match. Fit it again.")
-        width = window[1] / window[0] if window else WINDOW
-        ratios = np.geomspace(width**-0.5, width**0.5, self.n_deltas)
-
-        def formula(rows: FloatArray, centres: FloatArray) -> FloatArray:
-            log_densities = part.model.log_densities(rows, centres[:, None] * ratios)
-            return np.asarray(lidl(log_densities, ratios, rows.shape[1]))
-
-        estimate = rule(formula, values)
-        if not window:
-            return replace(estimate, lid=estimate.lid.clip(0, self.n_features_in_))
-        # Far from the data the slope grows without bound, and one such row would wreck a mean.
-        return replace(
-            estimate, lid=np.where(np.abs(estimate.lid) <= WILD * self.n_features_in_, estimate.lid, np.nan)
+        deltas = self._deltas_in(windows)
+        lid, most = (
+            lidl(part.model.log_densities(values, deltas), deltas, values.shape[1]),
+            self.n_features_in_,
         )
+        # Far from the data the slope grows without bound, and one such row would wreck a mean.
+        lid = np.where(np.abs(lid) <= WILD * most, lid, np.nan) if window else lid.clip(0, most)
+        return Estimate(lid, scale=np.sqrt(windows.prod(axis=1)))
+
+
+def _windows(finest: float, coarsest: float) -> FloatArray:
+    """The ends of each window that the automatic choice tries."""
+    widths = [width for width in WIDTHS if width < coarsest / finest]
+    return np.vstack(
+        [np.outer(np.geomspace(finest, coarsest / width, PLACES), [1, width]) for width in widths]
+    )
+
+
+def _log_densities(density: FittedDensity, values: FloatArray) -> FloatArray:
+    return density.log_densities(values, np.tile(density.scales, (len(values), 1)))
 
 
 def _curves(density: FittedDensity, values: FloatArray) -> tuple[FloatArray, FloatArray]:
     """The middles between neighbouring δ, and each row's LID there."""
-    log_densities = density.log_densities(values, np.tile(density.scales, (len(values), 1)))
+    log_densities = _log_densities(density, values)
     pairs = sliding_window_view(density.scales, 2)
     return np.sqrt(pairs.prod(axis=1)), lidl(sliding_window_view(log_densities, 2, 1), pairs, values.shape[1])

@@ -8,6 +8,7 @@ import numpy as np
 from lidbench import Unsupported
 from lidbench_estimators.arrays import FloatArray
 from lidbench_estimators.lidl.base import LIDL
+from lidbench_estimators.models.atlas import Region
 from lidbench_estimators.models.frame import Frame
 from lidbench_estimators.models.glow import GlowBuilder
 from lidbench_estimators.spaces import Points
@@ -38,12 +39,14 @@ class LIDLGlow(LIDL):
     def builder(self) -> GlowBuilder:
         return GlowBuilder(self.layout_.shape, self.size, self.steps, self.learning_rate)
 
-    def deltas(self, frame: Frame) -> tuple[FloatArray, tuple[float, float] | None]:
+    def window_in(self, frame: Frame) -> tuple[float, float] | None:
         simple = frame.axes.size > 0
-        if simple and not self.window:
-            return np.geomspace(0.1, 1.4, 8) * frame.spread, None
-        low, high = self.window or PHOTO_WINDOW
-        return np.geomspace(low / 1.6, high * 1.6, 5), (low, high)
+        return self.window or (None if simple else PHOTO_WINDOW)
+
+    def deltas(self, region: Region) -> FloatArray:
+        if window := self.window_in(region.frame):
+            return np.geomspace(window[0] / 1.6, window[1] * 1.6, 5)
+        return np.geomspace(0.1, 1.4, 8) * region.frame.spread
 
     def learn(self, points: Points) -> None:
         shape = points.layout.shape

@@ -8,6 +8,7 @@ import numpy as np
 from lidbench_estimators.arrays import FloatArray
 from lidbench_estimators.base import at_least
 from lidbench_estimators.lidl.base import LIDL
+from lidbench_estimators.models.atlas import Region
 from lidbench_estimators.models.frame import Frame
 from lidbench_estimators.models.separate import SeparateFlowsBuilder
 
@@ -38,5 +39,8 @@ class LIDLPaper(LIDL):
             self.flow, deltas, self.epochs, self.patience, self.steps, self.learning_rate
         )
 
-    def deltas(self, frame: Frame) -> tuple[FloatArray, tuple[float, float]]:
-        return np.array(self.builder().deltas), self.window or PUBLISHED_WINDOW
+    def window_in(self, frame: Frame) -> tuple[float, float]:
+        return self.window or PUBLISHED_WINDOW
+
+    def deltas(self, region: Region) -> FloatArray:
+        return np.array(self.builder().deltas)

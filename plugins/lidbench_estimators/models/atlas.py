@@ -37,6 +37,22 @@ class Region:
         """For every search among these rows."""
         return prepare(self.values)
 
+    @property
+    def spacing(self) -> FloatArray:
+        """The distance from some of the rows to their fifth neighbours."""
+        return self._distances[:, -1]
+
+    @property
+    def rough_dimension(self) -> float:
+        """Levina and Bickel's estimate from those five neighbours, which is enough to size a network."""
+        logs = np.log(self._distances[:, -1:] / self._distances[:, :-1])
+        return logs.size / max(float(logs.sum()), logs.size / self.values.shape[1], 1e-9)
+
+    @cached_property
+    def _distances(self) -> FloatArray:
+        space = self.space
+        return space.neighbours(space.some(300), min(5, len(space) - 1)).distances * space.scale
+
 
 @dataclass(frozen=True, eq=False)
 class Atlas:

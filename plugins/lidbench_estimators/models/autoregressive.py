@@ -1,112 +1,41 @@
 """Autoregressive flows conditioned on δ: one flow serves every noise scale."""
 
 import math
-from dataclasses import dataclass
-from functools import partial
-from typing import Literal
+from abc import abstractmethod
 
 import torch
-from nflows import transforms
 from nflows.transforms.autoregressive import AutoregressiveTransform
 from torch import Tensor, nn
 from torch.nn import functional
 
-from lidbench_estimators.arrays import FloatArray
 from lidbench_estimators.models import spline
-from lidbench_estimators.models.atlas import Region
-from lidbench_estimators.models.frame import Frame
+from lidbench_estimators.models.conditioner import Conditioner
 from lidbench_estimators.models.network import Network
-from lidbench_estimators.models.training import Schedule, affordable, negative_log_likelihood, train
-from lidbench_estimators.spaces import Points
 
-MOST_LEARNED_AXES = 128  # thinner axes than these stay Gaussian
+DEEP_AXES, WIDE_AXES = 128, 512  # thinner axes than these stay Gaussian
 LAYERS = 2
-COMPONENTS = 4
-BASE_STEPS, MOST_STEPS = 700, 2200  # between these, one more step for every five rows
-BATCH = 256
+DEEP_COMPONENTS = 4
+MIXING_RATE = 2  # the linear maps have far to turn, so they move this many times as fast as other weights
+MOST_COMPONENTS, COMPONENTS_IN_ALL = 8, 256  # for an axis of the wide flow, and for all of its axes
+WAVES = 48
 
 
-class _Masked(nn.Linear):
-    """A linear layer whose outputs see only the inputs of no higher degree."""
-
-    mask: Tensor
-
-    def __init__(self, in_degrees: Tensor, out_degrees: Tensor) -> None:
-        super().__init__(len(in_degrees), len(out_degrees))
-        self.register_buffer("mask", (out_degrees[:, None] >= in_degrees).float())
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        return functional.linear(inputs, self.weight * self.mask, self.bias)
-
-
-class Conditioner(nn.Module):
-    """A gated masked network that gives `count` numbers per axis, from log δ and the axes before it.
-
-    nflows' own never lets the context reach the first axis, and does not start at zero.
-    """
-
-    def __init__(self, axes: int, count: int) -> None:
-        super().__init__()
-        hidden = torch.arange(min(max(4 * axes, 32), 160)) % axes
-        self.first = _Masked(torch.arange(axes + 1), hidden)
-        self.gate = _Masked(hidden, hidden.repeat(2))
-        self.mix = _Masked(hidden, hidden)
-        self.last = _Masked(hidden, torch.arange(axes).repeat(count))
-        nn.init.zeros_(self.last.weight)
-        nn.init.zeros_(self.last.bias)
-        self.first.weight.data *= 2  # a few inputs are all that most units see
-
-    def forward(self, inputs: Tensor, context: Tensor) -> Tensor:
-        """The numbers, of shape (count, rows, axes)."""
-        hidden = self.first(torch.cat([context, inputs], dim=1))
-        switch, value = self.gate(hidden).chunk(2, dim=1)
-        outputs: Tensor = self.last(hidden + self.mix(functional.silu(switch) * value))
-        return outputs.view(len(inputs), -1, inputs.shape[1]).transpose(0, 1).contiguous()
-
-
-class Layer(AutoregressiveTransform):  # type: ignore[misc]
-    """Shift and scale each axis and, in a spline flow, bend it too. It starts as the identity."""
-
-    def __init__(self, axes: int, bends: bool) -> None:
-        super().__init__(Conditioner(axes, 2 + bends * spline.NUMBERS))
-        self.bends = bends
-
-    def _elementwise_forward(self, inputs: Tensor, numbers: Tensor) -> tuple[Tensor, Tensor]:
-        affine, bend = torch.split(numbers, [2, len(numbers) - 2])
-        shift, log_scale = affine
-        log_scale = 3 * torch.tanh(log_scale / 3)
-        outputs = (inputs - shift) * log_scale.exp()
-        if self.bends:
-            outputs, log_slope = spline.spline(outputs, bend / 4)
-            log_scale = log_scale + log_slope
-        return outputs, log_scale.sum(1)
-
-
-class AutoregressiveFlow(Network):
-    """The exact whitening (Σ + δ²I)^−½, then autoregressive layers, on an autoregressive mixture."""
+class Flow(Network):
+    """The exact whitening (Σ + δ²I)^−½, and then a learned density."""
 
     variances: Tensor
 
-    def __init__(self, variances: Tensor, kind: Literal["maf", "nsf"]) -> None:
-        super().__init__(min(len(variances), MOST_LEARNED_AXES))
-        self.register_buffer("variances", variances[: self.axes])
-        steps = [
-            (Layer(self.axes, kind == "nsf"), transforms.ReversePermutation(self.axes)) for _ in range(LAYERS)
-        ]
-        self.transform = transforms.CompositeTransform([transform for step in steps for transform in step])
-        self.base = Conditioner(self.axes, 3 * COMPONENTS)
-        # Components that start alike would stay alike.
-        self.base.last.bias.data.view(3, COMPONENTS, -1)[1] = torch.linspace(-0.5, 0.5, COMPONENTS)[:, None]
+    def __init__(self, variances: Tensor) -> None:
+        super().__init__(len(variances))
+        self.register_buffer("variances", variances)
+
+    @abstractmethod
+    def white_log_prob(self, white: Tensor, delta: Tensor) -> Tensor:
+        """The log-density of whitened rows, plus ½ log 2π for each axis."""
 
     def log_prob(self, values: Tensor, delta: Tensor) -> Tensor:
         white, constant = self._whiten(values, delta)
-        context = (6 * delta).log()
-        noise, log_determinant = self.transform(white, context)
-        logits, means, log_scales = self.base(noise, context).unflatten(0, (3, COMPONENTS))
-        log_scales = 5 * torch.tanh(log_scales / 5)
-        terms = logits.log_softmax(0) + log_scales - 0.5 * ((noise - means) * log_scales.exp()).square()
-        log_density: Tensor = constant + log_determinant + terms.logsumexp(0).sum(1)
-        return log_density
+        return constant + self.white_log_prob(white, delta)
 
     def gaussian_loss(self, clean: Tensor, noise: Tensor, delta: Tensor) -> Tensor:
         """The loss of the whitening alone. The untrained flow does worse, as its components start apart."""
@@ -119,23 +48,97 @@ class AutoregressiveFlow(Network):
         return values * blurred.rsqrt(), -0.5 * (2 * math.pi * blurred).log().sum(1)
 
 
-@dataclass(frozen=True)
-class FlowBuilder:
-    kind: Literal["maf", "nsf"]
-    steps: int | None
-    learning_rate: float
+class Layer(AutoregressiveTransform):  # type: ignore[misc]
+    """Shift and scale each axis and, in a spline flow, bend it too. It starts as the identity."""
 
-    splits = True
+    def __init__(self, axes: int, width: int, bends: bool) -> None:
+        super().__init__(Conditioner(axes, 2 + bends * spline.NUMBERS, width))
+        self.bends = bends
 
-    def frame(self, values: FloatArray, points: Points) -> Frame:
-        return Frame.of(values)
+    def _elementwise_forward(self, inputs: Tensor, numbers: Tensor) -> tuple[Tensor, Tensor]:
+        shift, log_scale = numbers[:2] if self.bends else numbers
+        log_scale = 3 * torch.tanh(log_scale / 3)
+        outputs = (inputs - shift) * log_scale.exp()
+        if self.bends:
+            outputs, log_slope = spline.spline(outputs, numbers[2:] / 4)
+            log_scale = log_scale + log_slope
+        return outputs, log_scale.sum(1)
 
-    def build(self, frame: Frame) -> AutoregressiveFlow:
-        return AutoregressiveFlow(torch.tensor(frame.variances, dtype=torch.float32), self.kind)
 
-    def train(self, network: AutoregressiveFlow, region: Region, scales: FloatArray) -> bool:
-        usual = min(BASE_STEPS + len(region.values) / 5, MOST_STEPS)
-        steps = self.steps or affordable(network, usual, 2 * BATCH)
-        schedule = Schedule(steps, self.learning_rate, BATCH, held_out_rows=1024, least_gain=0.015)
-        loss = partial(negative_log_likelihood, network)
-        return train(network, loss, region.values, scales, schedule, to_beat=network.gaussian_loss)
+class DeepFlow(Flow):
+    """Autoregressive layers in opposite orders, on an autoregressive mixture. It suits closed manifolds.
+
+    A learned linear map comes before each, since the principal axes are seldom the best to predict one from
+    another.
+    """
+
+    def __init__(self, variances: Tensor, bends: bool) -> None:
+        super().__init__(variances[:DEEP_AXES])
+        width = min(max(4 * self.axes, 32), 160)
+        self.mixing = nn.Parameter(torch.zeros(LAYERS + 1, self.axes, self.axes))
+        self.layers = nn.ModuleList(Layer(self.axes, width, bends) for _ in range(LAYERS))
+        self.base = _mixture_conditioner(self.axes, DEEP_COMPONENTS, width)
+
+    def white_log_prob(self, white: Tensor, delta: Tensor) -> Tensor:
+        context = (6 * delta).log()
+        maps = torch.eye(self.axes, device=white.device).add(self.mixing, alpha=MIXING_RATE)
+        first, *later = maps
+        noise, log_determinant = white @ first, maps.slogdet()[1].sum()
+        for layer, mixing in zip(self.layers, later, strict=True):
+            noise, log_slopes = layer(noise, context)
+            noise, log_determinant = noise.flip(1) @ mixing, log_determinant + log_slopes
+        logits, means, sharpness = self.base(noise, context).unflatten(0, (3, -1))
+        return log_determinant + _mixture(noise, logits, means, 5 * torch.tanh(sharpness / 5))
+
+
+class WideFlow(Flow):
+    """One wide layer, in which each axis is a mixture given the leading axes and sine waves of them.
+
+    It suits tight windings, and data that bends through hundreds of axes. A component's variance is
+    δ² + λ·exp(−2s) on an axis of variance λ, so the network learns only the data's own part, s.
+    """
+
+    wave_mask: Tensor
+    phases: Tensor
+
+    def __init__(self, variances: Tensor) -> None:
+        super().__init__(variances[:WIDE_AXES])
+        components = min(max(COMPONENTS_IN_ALL // self.axes, 1), MOST_COMPONENTS)
+        self.base = _mixture_conditioner(self.axes, components, min(max(2 * self.axes, 96), 256), WAVES)
+        self.frequencies = nn.Parameter(torch.zeros(self.axes, WAVES))
+        self.register_buffer("wave_mask", torch.zeros(self.axes, WAVES))
+        self.register_buffer("phases", 2 * math.pi * torch.rand(WAVES))
+
+    def tune(self, reach: int, top_frequency: float) -> None:
+        """Let it see the axes before `reach`, in waves of frequencies up to the given one."""
+        degrees = 1 + (torch.rand(WAVES) ** 2 * (reach - 1)).long()
+        self.base.connect(reach, degrees)
+        sees = torch.arange(self.axes)[:, None] < degrees
+        lengths = torch.logspace(math.log10(min(top_frequency / 8, 2)), math.log10(top_frequency), WAVES)
+        self.wave_mask.copy_(2 * sees)  # the factor doubles the pace at which the frequencies are learned
+        self.frequencies.data.copy_(functional.normalize(torch.randn(sees.shape) * sees, dim=0) * lengths / 2)
+
+    def white_log_prob(self, white: Tensor, delta: Tensor) -> Tensor:
+        noise_share = delta**2 / (self.variances + delta**2)
+        signal_share = 1 - noise_share
+        signal_spread = signal_share.sqrt()
+        signal, frequencies = white * signal_spread, self.frequencies * self.wave_mask
+        fade = torch.exp(-0.5 * delta**2 * frequencies.square().sum(0))
+        waves = torch.addmm(self.phases, signal, frequencies).sin() * fade
+        logits, means, sharpness = self.base(signal, (6 * delta).log(), waves).unflatten(0, (3, -1))
+        variances = torch.addcmul(noise_share, signal_share, torch.exp(-10 * torch.tanh(sharpness / 5)))
+        return _mixture(white, logits, means * signal_spread, -0.5 * variances.log())
+
+
+def _mixture_conditioner(axes: int, components: int, width: int, extra: int = 0) -> Conditioner:
+    """It gives each component's logit, mean and sharpness. Components that start alike would stay alike."""
+    conditioner = Conditioner(axes, 3 * components, width, extra)
+    means = (torch.arange(components) - (components - 1) / 2) / 3
+    conditioner.last.bias.data.view(3, components, axes)[1] = means[:, None]
+    return conditioner
+
+
+def _mixture(values: Tensor, logits: Tensor, means: Tensor, log_scales: Tensor) -> Tensor:
+    """The log-density of a Gaussian mixture on each axis, plus ½ log 2π. The components come first."""
+    terms = log_scales - 0.5 * ((values - means) * log_scales.exp()).square()
+    return (terms[0] if len(terms) == 1 else (logits.log_softmax(0) + terms).logsumexp(0)).sum(1)

@@ -12,7 +12,7 @@ from torch.nn import functional
 from lidbench_estimators.arrays import FloatArray
 from lidbench_estimators.models.atlas import Region
 from lidbench_estimators.models.frame import Frame
-from lidbench_estimators.models.network import Network
+from lidbench_estimators.models.network import COARSE_SCALE, Network, coarsely
 from lidbench_estimators.models.training import Schedule, affordable, squared_error, train
 from lidbench_estimators.spaces import Points
 
@@ -31,10 +31,7 @@ TRIMMED_STEPS = 2000  # enough for data with few wide axes, once its many thin o
 BATCH = 192
 MANY_AXES = 64  # with more, a network does worse than the Gaussian for long before it does better
 WIDE_RATE = 0.5  # and needs a lower learning rate
-COARSE_AXES, COARSE_SCALE = 128, 0.015  # bfloat16 gains little on fewer axes, and would blur finer scales
-NATIVE_BFLOAT16 = hasattr(torch.cpu, "get_capabilities") and torch.cpu.get_capabilities().get(
-    "avx512_bf16", False
-)
+COARSE_AXES = 128  # bfloat16 gains little on fewer axes
 
 
 class WaveDenoiser(Network):
@@ -86,7 +83,7 @@ class WaveDenoiser(Network):
         white = noisy * blurred.rsqrt()
         radius = (noisy.square() - blurred).sum(1, keepdim=True) / blurred.norm(dim=1, keepdim=True)
         features = torch.cat([white, waves, 4 * torch.tanh(radius / 4), log_scale + 1, scale], dim=1)
-        with torch.autocast("cpu", torch.bfloat16, enabled=NATIVE_BFLOAT16 and bool(self.coarse)):
+        with coarsely(bool(self.coarse)):
             hidden = self.first(features)
             for gate, mix in zip(self.gates, self.mixes, strict=True):
                 switch, value = gate(hidden).chunk(2, dim=1)
@@ -117,7 +114,7 @@ class DenoiserBuilder:
         return WaveDenoiser(torch.tensor(frame.variances[:axes], dtype=torch.float32))
 
     def train(self, network: WaveDenoiser, region: Region, scales: FloatArray) -> bool:
-        network.tune_waves(min(3 / float(np.median(_spacing(region))), 1 / scales[0]))
+        network.tune_waves(min(3 / float(np.median(region.spacing)), 1 / scales[0]))
         network.coarse.fill_(bool(network.axes >= COARSE_AXES and scales[0] >= COARSE_SCALE))
         trimmed = network.axes < min(len(region.frame.variances), LEARNED_AXES[1])
         usual = min((TRIMMED_STEPS if trimmed else STEPS) * region.share**0.5, 400 + 2 * len(region.values))
@@ -129,11 +126,5 @@ class DenoiserBuilder:
 
 def resolved_scales(region: Region) -> FloatArray:
     """The last of SCALES. Dense data shows finer ones; on sparse data, training on them only adds noise."""
-    finest = int(np.searchsorted(SCALES, FINEST_SHARE * np.quantile(_spacing(region), 0.1)))
+    finest = int(np.searchsorted(SCALES, FINEST_SHARE * np.quantile(region.spacing, 0.1)))
     return SCALES[min(finest, len(SCALES) - FEWEST_SCALES) :]
-
-
-def _spacing(region: Region) -> FloatArray:
-    """The distance from some of the rows to their fifth neighbours."""
-    space = region.space
-    return space.neighbours(space.some(300), min(5, len(space) - 1)).distances[:, -1] * space.scale

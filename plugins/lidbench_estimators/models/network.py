@@ -14,6 +14,10 @@ from lidbench_estimators.spaces import Points
 
 SMALL_NETWORK = 150_000  # with less work per row than this, a second thread costs more than it gives
 FARTHEST = 1e3  # a query further out than this would overflow float32 in a gated network
+COARSE_SCALE = 0.015  # bfloat16 would blur finer noise scales
+NATIVE_BFLOAT16 = hasattr(torch.cpu, "get_capabilities") and torch.cpu.get_capabilities().get(
+    "avx512_bf16", False
+)
 
 
 class Network(nn.Module):
@@ -82,6 +86,11 @@ def restore(builder: Builder[N], frame: Frame, weights: Mapping[str, Any], devic
         network = builder.build(frame)
         network.load(weights)
     return network.requires_grad_(False).eval().to(device)
+
+
+def coarsely(wanted: bool) -> torch.autocast:
+    """Multiply in bfloat16, if that is wanted and the processor does it natively."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=wanted and NATIVE_BFLOAT16)
 
 
 @contextmanager

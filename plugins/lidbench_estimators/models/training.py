@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import torch
 from torch import Tensor, nn
@@ -15,7 +16,6 @@ from lidbench_estimators.models.network import Network
 Loss = Callable[[Tensor, Tensor, Tensor], Tensor]
 """Takes clean rows, unit noise, and a column of scales, and gives the mean loss on the blurred rows."""
 
-CHECKS = 20
 AVERAGED_SHARE = 0.03  # of the steps; checks see a running average, or the steps' own noise would hide a gain
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.1, 1000
 WARM_UP = 0.05
@@ -32,6 +32,7 @@ class Schedule:
         coarse_bias: Above 1, large noise scales are drawn more often than small ones.
         least_gain: A network whose loss falls by less than this times sqrt(axes) has found nothing to learn.
         gives_up: Whether to stop early if it has found nothing.
+        checks: How often the held-out rows are scored.
     """
 
     steps: int
@@ -42,6 +43,28 @@ class Schedule:
     held_out_rows: int = 2048
     least_gain: float = 2e-3
     gives_up: bool = True
+    checks: int = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """The rows to learn from, the least and the greatest scale, and held-out rows as a loss takes them."""
+
+    rows: Tensor
+    ends: Tensor
+    held_out: tuple[Tensor, Tensor, Tensor]
+
+    @classmethod
+    def of(cls, rows: Tensor, scales: FloatArray, schedule: Schedule) -> Self:
+        ends = rows.new_tensor(scales[[0, -1]])
+        rows = rows[torch.randperm(len(rows), device=rows.device)]
+        count = max(min(int(HELD_OUT_SHARE * len(rows)), MOST_HELD_OUT), 1)
+        repeated = rows[torch.arange(schedule.held_out_rows // 2, device=rows.device) % count]
+        return cls(rows[count:], ends, _blur(repeated, ends, schedule))
+
+    def leading(self, axes: int) -> Self:
+        clean, noise, scale = self.held_out
+        return replace(self, rows=self.rows[:, :axes], held_out=(clean[:, :axes], noise[:, :axes], scale))
 
 
 def affordable(network: Network, steps: float, batch: int) -> int:
@@ -58,25 +81,19 @@ def negative_log_likelihood(density: Density, clean: Tensor, noise: Tensor, scal
     return -density.log_prob(torch.addcmul(clean, scale, noise), scale).mean()
 
 
-def train(
-    network: Network,
-    loss: Loss,
-    values: FloatArray,
-    scales: FloatArray,
-    schedule: Schedule,
-    to_beat: Loss | None = None,
-) -> bool:
-    """Train with fresh noise in every batch, and keep the weights that do best on noisy held-out rows.
+def train(network: Network, loss: Loss, values: FloatArray, scales: FloatArray, schedule: Schedule) -> bool:
+    """Train once on these rows. Returns whether that does better than the untrained network."""
+    return optimise(network, loss, Examples.of(network.tensor(values), scales, schedule), schedule) > 0
 
-    Returns whether they do better than `to_beat`, which is by default the untrained network.
+
+def optimise(
+    network: Network, loss: Loss, examples: Examples, schedule: Schedule, to_beat: Loss | None = None
+) -> float:
+    """Train with fresh noise in every batch, and keep the weights that do best on the held-out rows.
+
+    Returns their gain over `to_beat`, which is by default the network as it was, or 0 if there is none.
     """
-    data = network.tensor(values)
-    ends = data.new_tensor(scales[[0, -1]])
-    data = data[torch.randperm(len(data), device=data.device)]
-    count = max(min(int(HELD_OUT_SHARE * len(data)), MOST_HELD_OUT), 1)
-    held_out, data = data[:count], data[count:]
-    repeated = held_out[torch.arange(schedule.held_out_rows // 2, device=data.device) % count]
-    validation = _blur(repeated, ends, schedule)
+    data, ends, validation = examples.rows, examples.ends, examples.held_out
     weights, gradient = _flatten(network)
     optimiser = torch.optim.AdamW(
         [weights], betas=(0.9, 0.99), weight_decay=schedule.weight_decay, fused=True
@@ -86,7 +103,10 @@ def train(
         first = (to_beat or loss)(*validation).item()
     best, best_weights = first - schedule.least_gain * math.sqrt(data[0].numel()), weights.clone()
     average, improved = weights.clone(), False
-    checks = {math.ceil(schedule.steps * check / CHECKS): check for check in range(1, CHECKS + 1)}
+    checks = {
+        math.ceil(schedule.steps * (check + 1) / schedule.checks): check + 1
+        for check in range(schedule.checks)
+    }
     for step in tqdm(range(1, schedule.steps + 1), desc="Training", leave=False, delay=2, disable=None):
         rows = torch.randint(len(data), (schedule.batch // 2,), device=data.device)
         gradient.zero_()
@@ -111,7 +131,7 @@ def train(
             elif schedule.gives_up and checks[step] >= GIVE_UP_AT and not improved:
                 break
     weights.copy_(best_weights)
-    return improved
+    return first - best if improved else 0.0
 
 
 def _blur(clean: Tensor, ends: Tensor, schedule: Schedule) -> tuple[Tensor, Tensor, Tensor]:

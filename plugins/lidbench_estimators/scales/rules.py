@@ -16,11 +16,8 @@ Formula = Callable[[FloatArray, FloatArray], FloatArray]
 
 Rule = Callable[[Formula, FloatArray], Estimate]
 
-NEAR_PROBES = 8  # about this many probes choose a query's scale
-PILOTS, SHORTLIST = (
-    24,
-    4,
-)  # a dear formula is tried at all scales on this many probes, then at this many scales
+PILOTS = 24  # a dear formula is tried at all scales on this many probes
+SHORTLIST = 4  # and at this many scales on the rest
 TIMES = np.linspace(0.05, 0.5, 24)  # FLIPD's range; each time costs a Jacobian for every query
 CLOSE = 0.1  # mismatches below this are about as good as none
 
@@ -39,12 +36,15 @@ class Matched:
     """The scale at which the formula agrees best with the counts of tangent directions at nearby probes.
 
     Attributes:
+        candidates: Scales or, for LIDL, rows that each hold the ends of a window.
         mismatch: For each probe, the formula at each of the `candidates`, less the probe's count.
+        near: About this many probes choose a query's scale.
     """
 
     probes: FloatArray
     candidates: FloatArray
     mismatch: FloatArray
+    near: int = 8
 
     @classmethod
     def tried(cls, formula: Formula, probes: FloatArray, counts: IntArray, scales: FloatArray) -> Self:
@@ -55,11 +55,15 @@ class Matched:
         return cls(probes, candidates, _curves(formula, probes, candidates) - counts[:, None])
 
     def __call__(self, formula: Formula, values: FloatArray) -> Estimate:
-        ranks = cdist(values, self.probes).argsort(axis=1).argsort(axis=1)
-        weights, mismatch = 1 / (ranks + NEAR_PROBES) ** 2, np.nan_to_num(self.mismatch, nan=1e9)
-        cost = weights @ np.abs(mismatch) + np.abs(weights @ mismatch)
-        scales = self.candidates[cost.argmin(axis=1)]
+        scales = self.choose(values)
         return Estimate(formula(values, scales), scale=scales)
+
+    def choose(self, values: FloatArray) -> FloatArray:
+        """The best candidate for each row."""
+        ranks = cdist(values, self.probes).argsort(axis=1).argsort(axis=1)
+        weights, mismatch = 1 / (ranks + self.near) ** 2, np.nan_to_num(self.mismatch, nan=1e9)
+        cost = weights @ np.abs(mismatch) + np.abs(weights @ mismatch)
+        return np.asarray(self.candidates[cost.argmin(axis=1)])
 
 
 @dataclass(frozen=True, eq=False)
