@@ -214,13 +214,21 @@ class TestGlow:
         assert glow.to_noise(image[None], delta)[1].item() == pytest.approx(jacobian.slogdet()[1].item())
 
     @pytest.mark.parametrize("shape", [(8, 8), (5, 7), (6, 6, 3)])
-    def test_matches_the_gaussian_closed_form_whatever_the_padding(self, shape):
+    @pytest.mark.parametrize("noises", [0, 8])
+    def test_matches_the_gaussian_closed_form_whatever_the_padding(self, shape, noises):
         random = np.random.default_rng(0)
         spreads = random.choice([0.001, 0.3, 1], size=np.prod(shape))
         points = random.normal(size=(2000, len(spreads))) * spreads
         images = points.reshape(-1, *shape)
-        details = lidbench.estimator("lidl-glow:steps=30").fit(images).predict(images[:100], details=True)
-        expected = gaussian_lid(points[:100], spreads**2, details["delta"][0] * np.ptp(points))
+        details = (
+            lidbench.estimator("lidl-glow", steps=30, noises=noises)
+            .fit(images)
+            .predict(images[:100], details=True)
+        )
+        variances, delta = spreads**2, details["delta"][0] * np.ptp(points)
+        expected = gaussian_lid(points[:100], variances, delta)
+        if noises:  # the copies add the slope of −δ²/2(λ + δ²) on each axis
+            expected -= (variances * delta**2 / (variances + delta**2) ** 2).sum()
         assert details["lid"].mean() == pytest.approx(expected.mean(), rel=0.03)
 
     def test_padding_adds_nothing_to_a_trained_flow(self):

@@ -37,6 +37,8 @@ def _from_format_1(kind: str, described: Content, old: Content) -> tuple[Content
             _as_deep_flow(new, f"{part}/network/")
     if kind == "LHSD":
         described["settings"]["negative"] = "mirrored"
+    if kind == "LIDLGlow":
+        described["settings"]["noises"] = 0
     return described, new
 
 

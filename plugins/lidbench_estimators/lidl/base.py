@@ -85,6 +85,10 @@ class LIDL(LearnedEstimator[FittedDensity, Matched | None]):
         """More probes serve smaller parts of the data, and each takes a pass per axis."""
         return max(min(rows // 10, 4000 // axes, 1000), 100)
 
+    def log_densities(self, density: FittedDensity, values: FloatArray, deltas: FloatArray) -> FloatArray:
+        """What is regressed on log δ, at each row for each of its δ."""
+        return density.log_densities(values, deltas)
+
     def curve(self, Q: Any) -> tuple[FloatArray, FloatArray]:
         """The values of δ, and each query's LID at each of them."""
         details = self.predict(Q, details=True)
@@ -98,7 +102,9 @@ class LIDL(LearnedEstimator[FittedDensity, Matched | None]):
         return Part(density, None if self.window_in(region.frame) else self._match(density, region))
 
     def read_part(self, part: Part[FittedDensity, Matched | None], values: FloatArray) -> Estimate:
-        middles, curves = _curves(part.model, values)
+        pairs = sliding_window_view(part.model.scales, 2)
+        curves = lidl(sliding_window_view(self._at_scales(part.model, values), 2, 1), pairs, values.shape[1])
+        middles = np.sqrt(pairs.prod(axis=1))
         return replace(self._regress(part, values), curve=curves, axis=middles, scale_name="delta")
 
     def lids(self, queries: Queries) -> FloatArray:
@@ -113,10 +119,13 @@ class LIDL(LearnedEstimator[FittedDensity, Matched | None]):
         windows = _windows(density.scales[0], density.scales[-1])
         deltas = self._deltas_in(windows)
         smooth = make_interp_spline(
-            np.log(density.scales), _log_densities(density, probes), axis=1, check_finite=False
+            np.log(density.scales), self._at_scales(density, probes), axis=1, check_finite=False
         )
         slopes = lidl(smooth(np.log(deltas)), deltas, probes.shape[1])
         return Matched(probes, windows, slopes - counts[:, None], NEAR_PROBES)
+
+    def _at_scales(self, density: FittedDensity, values: FloatArray) -> FloatArray:
+        return self.log_densities(density, values, np.tile(density.scales, (len(values), 1)))
 
     def _deltas_in(self, windows: FloatArray) -> FloatArray:
         return np.geomspace(windows[:, 0], windows[:, 1], self.n_deltas, axis=1)
@@ -130,7 +139,7 @@ class LIDL(LearnedEstimator[FittedDensity, Matched | None]):
             raise InputError("It was fitted with a set δ, so it has no counts to match. Fit it again.")
         deltas = self._deltas_in(windows)
         lid, most = (
-            lidl(part.model.log_densities(values, deltas), deltas, values.shape[1]),
+            lidl(self.log_densities(part.model, values, deltas), deltas, values.shape[1]),
             self.n_features_in_,
         )
         # Far from the data the slope grows without bound, and one such row would wreck a mean.
@@ -144,14 +153,3 @@ def _windows(finest: float, coarsest: float) -> FloatArray:
     return np.vstack(
         [np.outer(np.geomspace(finest, coarsest / width, PLACES), [1, width]) for width in widths]
     )
-
-
-def _log_densities(density: FittedDensity, values: FloatArray) -> FloatArray:
-    return density.log_densities(values, np.tile(density.scales, (len(values), 1)))
-
-
-def _curves(density: FittedDensity, values: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """The middles between neighbouring δ, and each row's LID there."""
-    log_densities = _log_densities(density, values)
-    pairs = sliding_window_view(density.scales, 2)
-    return np.sqrt(pairs.prod(axis=1)), lidl(sliding_window_view(log_densities, 2, 1), pairs, values.shape[1])

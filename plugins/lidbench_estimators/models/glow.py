@@ -58,7 +58,10 @@ def _level(channels: int, depth: int, width: int) -> transforms.Transform:
         norm.initialized.fill_(True)  # its input is standardised already
         mask = torch.arange(channels) >= channels // 2
         coupling = _Coupling(mask, lambda inputs, outputs: _Conditioner(inputs, outputs, width))
-        steps += [norm, transforms.OneByOneConvolution(channels), coupling]
+        mixing = transforms.OneByOneConvolution(channels)
+        # nflows shuffles the channels at random, which can leave some pixels out of every coupling.
+        mixing.permutation = transforms.Permutation(torch.arange(channels).roll(channels // 4))
+        steps += [norm, mixing, coupling]
     return transforms.CompositeTransform(steps)
 
 
