@@ -31,7 +31,7 @@ def run(*command, cwd, **variables):
         ("datasets", "swiss-roll:change=append-2"),
         ("figures", "Estimate / truth"),
         ("unbend", "[1.0, 2.0] 1.0"),
-        ("learned", "(3, 11)"),
+        ("learned", "(3, 12)"),
     ],
 )
 def test_a_page_s_blocks_run_in_order(page, expected, tmp_path):

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from lidbench_estimators.arrays import IntArray
+from lidbench_estimators.functional.distances import log_growth
 from lidbench_estimators.spaces import Neighbours
 
 NEAR = 16  # neighbours that are read, and then averaged over: more would blur small parts
@@ -16,7 +17,7 @@ SMALLEST_SHARE, FEWEST_ROWS = 0.05, 60  # of a part; fewer rows are a handful of
 def parts(neighbours: Neighbours) -> list[tuple[float, float]]:
     """The dimension and share of each part, given the neighbours of every row in order."""
     distances, near = neighbours.distances[:, :NEAR], neighbours.indices[:, :NEAR]
-    inverse = np.log(distances[:, -1:] / distances[:, :-1]).mean(axis=1).clip(min=1e-6)
+    inverse = log_growth(distances).clip(min=1e-6)
     smooth = -np.log(inverse)
     for _ in range(ROUNDS):
         smooth = smooth[near].mean(axis=1)
