@@ -20,7 +20,7 @@ def plot(
     *,
     estimators: str | Iterable[str] | None = None,
     datasets: str | Iterable[str] | None = None,
-    suite: str | None = None,
+    suite: str | Iterable[str] | None = None,
     seeds: int | str | Iterable[int] | None = None,
     rename: Mapping[str, str] | None = None,
     with_published: bool = False,
@@ -49,9 +49,10 @@ def plot(
     if name and name not in METRICS:
         raise unknown("metric", name, METRICS)
     notices: list[str] = []
+    suites = [suite] if isinstance(suite, str) else list(suite or ())
     request = Request(
         store,
-        Choice(labels(estimators), labels(datasets), suite, None if seeds is None else parse_seeds(seeds)),
+        Choice(labels(estimators), labels(datasets), suites, None if seeds is None else parse_seeds(seeds)),
         with_published=with_published,
         with_files=[with_files] if isinstance(with_files, str | Path) else list(with_files),
         rename=[f"{old}={new}" for old, new in (rename or {}).items()],

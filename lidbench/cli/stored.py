@@ -25,7 +25,7 @@ def add_store_options(parser: argparse.ArgumentParser, rename: bool = True) -> N
     add("store", nargs="?", default="results", metavar="DIR", help="default: results")
     add("--estimators", action="append", metavar="E", help="show only these")
     add("--datasets", action="append", metavar="D", help="show only these")
-    add("--suite", metavar="NAME", help="show only the datasets of this suite")
+    add("--suite", action="append", metavar="NAME", help="show only its datasets; may be repeated")
     add(
         "--seeds",
         metavar="N|A-B",
@@ -84,7 +84,7 @@ def add_table_options(parser: argparse.ArgumentParser, rivals: bool = False) -> 
 
 def choice(arguments: argparse.Namespace) -> Choice:
     seeds = None if arguments.seeds is None else frozenset(parse_seeds(arguments.seeds))
-    return Choice(labels(arguments.estimators), labels(arguments.datasets), arguments.suite, seeds)
+    return Choice(labels(arguments.estimators), labels(arguments.datasets), arguments.suite or (), seeds)
 
 
 def metric(arguments: argparse.Namespace) -> Metric | None:

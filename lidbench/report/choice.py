@@ -15,19 +15,16 @@ class Choice:
 
     estimators: Sequence[str] | None = None
     datasets: Sequence[str] | None = None
-    suite: str | None = None
+    suites: Sequence[str] = ()
     seeds: Collection[int] | None = None
 
     def among(
         self, estimators: Collection[str], datasets: Collection[str], suites: Mapping[str, Sequence[str]]
     ) -> tuple[list[str], list[str]]:
         """The chosen estimators and datasets, in the order asked for."""
-        if self.suite is not None:
-            # A suite that was run from a file is stored under the file's name.
-            name = self.suite if self.suite in suites else PurePath(self.suite).stem
-            if name not in suites:
-                raise unknown("stored suite", self.suite, suites)
-            datasets = [label for label in suites[name] if label in datasets]
+        if self.suites:
+            members = (label for name in self.suites for label in _members(name, suites))
+            datasets = [label for label in dict.fromkeys(members) if label in datasets]
         return match(self.estimators, estimators, "estimator"), match(self.datasets, datasets, "dataset")
 
     def among_seeds(self, stored: Iterable[int]) -> set[int]:
@@ -36,6 +33,14 @@ class Choice:
         if seeds and not chosen:
             raise InputError(f"None of those seeds is stored. The stored seeds are {spans(seeds)}.")
         return chosen
+
+
+def _members(name: str, suites: Mapping[str, Sequence[str]]) -> Sequence[str]:
+    """A suite that was run from a file is stored under the file's name."""
+    stored = name if name in suites else PurePath(name).stem
+    if stored not in suites:
+        raise unknown("stored suite", name, suites)
+    return suites[stored]
 
 
 def match(wanted: Sequence[str] | None, labels: Collection[str], kind: str) -> list[str]:

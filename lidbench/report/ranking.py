@@ -108,7 +108,7 @@ def sections(field: Field, by_suite: bool = False) -> list[Section]:
     for name, labels in suites.items() if by_suite else ():
         only_gathers_others = labels == field.datasets.keys() and includes_another(name, suites)
         if not only_gathers_others:
-            found.append(Section(name, f"Suite {name}", narrowed(Choice(suite=name))))
+            found.append(Section(name, f"Suite {name}", narrowed(Choice(suites=[name]))))
     return found
 
 

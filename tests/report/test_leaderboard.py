@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -247,3 +249,11 @@ def test_a_constant_does_not_even_tie_where_most_tests_change_nothing(board, put
 def test_tests_that_change_nothing_are_not_ranked_by_themselves(cli, put):
     put({"constant": always([8, 8])}, {"real": {}, "same": {"change": 0}}, about={"same": {"base": "real"}})
     assert "by a known amount" in cli("leaderboard", "--metric", "change").stderr
+
+
+def test_a_repeated_suite_adds_its_datasets(fill, cli):
+    estimators = {"a": lambda d, s: 1.1 + d}
+    for count, suite in [(4, "all"), (2, "two"), (1, "one")]:
+        fill(estimators, datasets=count, seeds=1, suite=suite)
+    records = json.loads(cli("report", "--suite", "two", "--suite", "one", "--format", "json").stdout)
+    assert [record["dataset"] for record in records] == ["set:n=10", "set:n=11"]
