@@ -10,6 +10,7 @@ from lidbench.explore.verdict import Verdict, figures
 
 VERY_WIDE = 5  # a fractional plateau across this ratio of distances overrules a count
 AGREEMENT = 0.25  # estimators differ by about this much on easy data
+UNCONFIRMED = 1.5  # distances read low in many dimensions, but a count this far above them stands alone
 STEADY = 0.1  # a larger change with the sample's size is no noise
 
 
@@ -73,6 +74,11 @@ def _checked(counted: Verdict, scales: Scales) -> Verdict:
         if measured.case == "fractional" and scales.span >= VERY_WIDE:
             return measured
         return counted.doubted(f"the scale curve is flat at {figures(scales.dimension)}")
+    if counted.best > UNCONFIRMED * (highest := scales.table["dimension"].max()):
+        doubt = (
+            f"distances read at most {figures(highest)}, and fewer dimensions, strongly bent, look the same"
+        )
+        return counted.doubted(doubt)
     if floor := cases.noise_floor(scales, counted.best):
         return replace(counted, case="noise", reason=f"{counted.reason}, and {floor}")
     if counted.trust != "high" and measured.case == "manifold" and _confirms(scales, counted):

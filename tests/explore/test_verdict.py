@@ -38,6 +38,12 @@ def test_an_attractor_is_not_rounded_to_a_count():
     assert verdict(points("henon:n=3000")) == ("fractional", "high", pytest.approx(1.258, rel=0.05))
 
 
+def test_a_count_that_distances_cannot_confirm_is_not_trusted_highly():
+    angles = random().uniform(0, 2 * np.pi, (500, 24))
+    report = lidbench.estimate(np.hstack([np.cos(angles), np.sin(angles)]), estimators="unbend")
+    assert report.trust != "high" or report.best == pytest.approx(24, rel=0.1)
+
+
 def test_noise_has_a_floor():
     sphere = points("sphere:dim=2:ambient=20:n=2000")
     report = lidbench.estimate(sphere + 0.01 * random().normal(size=sphere.shape))
