@@ -41,7 +41,7 @@ def test_neighbours(race, name, shape):
 def test_lidl(race, flow):
     samples = [lidbench.dataset(name).sample(0).points for name in TABLE_1]
     estimate("lidl-paper:epochs=1", samples[0])()  # torch's optimisers import more on first use
-    race(estimate(f"lidl-{flow}", *samples), estimate(f"lidl-paper:flow={flow}", *samples), rounds=1)
+    race(estimate(f"lidl-{flow}", *samples), estimate(f"lidl-paper:flow={flow}", *samples), rounds=3)
 
 
 def test_tangent(race):

@@ -44,7 +44,7 @@ class Flow(Network):
 
     def _whiten(self, values: Tensor, delta: Tensor) -> tuple[Tensor, Tensor]:
         """The whitened rows, and the log of the Gaussian's normalising constant."""
-        blurred = self.variances + delta**2
+        blurred = self.variances + delta.square()
         return values * blurred.rsqrt(), -0.5 * (2 * math.pi * blurred).log().sum(1)
 
 
@@ -119,11 +119,12 @@ class WideFlow(Flow):
         self.frequencies.data.copy_(functional.normalize(torch.randn(sees.shape) * sees, dim=0) * lengths / 2)
 
     def white_log_prob(self, white: Tensor, delta: Tensor) -> Tensor:
-        noise_share = delta**2 / (self.variances + delta**2)
+        blur = delta.square()
+        noise_share = blur / (self.variances + blur)
         signal_share = 1 - noise_share
         signal_spread = signal_share.sqrt()
         signal, frequencies = white * signal_spread, self.frequencies * self.wave_mask
-        fade = torch.exp(-0.5 * delta**2 * frequencies.square().sum(0))
+        fade = torch.exp(-0.5 * blur * frequencies.square().sum(0))
         waves = torch.addmm(self.phases, signal, frequencies).sin() * fade
         logits, means, sharpness = self.base(signal, (6 * delta).log(), waves).unflatten(0, (3, -1))
         variances = torch.addcmul(noise_share, signal_share, torch.exp(-10 * torch.tanh(sharpness / 5)))

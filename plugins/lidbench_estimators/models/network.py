@@ -1,7 +1,7 @@
 """A network, and the builder that says how one kind of network is made."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, Protocol, TypeVar
 
 import torch
@@ -88,9 +88,9 @@ def restore(builder: Builder[N], frame: Frame, weights: Mapping[str, Any], devic
     return network.requires_grad_(False).eval().to(device)
 
 
-def coarsely(wanted: bool) -> torch.autocast:
+def coarsely(wanted: bool) -> AbstractContextManager[object]:
     """Multiply in bfloat16, if that is wanted and the processor does it natively."""
-    return torch.autocast("cpu", torch.bfloat16, enabled=wanted and NATIVE_BFLOAT16)
+    return torch.autocast("cpu", torch.bfloat16) if wanted and NATIVE_BFLOAT16 else nullcontext()
 
 
 @contextmanager

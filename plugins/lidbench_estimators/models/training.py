@@ -3,10 +3,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import torch
 from torch import Tensor, nn
+from torch.optim.adamw import adamw
 from tqdm import tqdm
 
 from lidbench_estimators.arrays import FloatArray
@@ -95,9 +97,7 @@ def optimise(
     """
     data, ends, validation = examples.rows, examples.ends, examples.held_out
     weights, gradient = _flatten(network)
-    optimiser = torch.optim.AdamW(
-        [weights], betas=(0.9, 0.99), weight_decay=schedule.weight_decay, fused=True
-    )
+    descend = _optimiser(weights, gradient, schedule.weight_decay)
 
     with torch.no_grad():
         first = (to_beat or loss)(*validation).item()
@@ -112,10 +112,8 @@ def optimise(
         gradient.zero_()
         batch_loss = loss(*_blur(data[rows], ends, schedule))
         torch.autograd.backward(batch_loss)
-        gradient *= (GRADIENT_LIMIT / gradient.norm()).clamp(max=1)
         done = step / schedule.steps
-        optimiser.param_groups[0]["lr"] = schedule.learning_rate * min(done / WARM_UP, 1.01 - done)
-        optimiser.step()
+        descend(schedule.learning_rate * min(done / WARM_UP, 1.01 - done))
         average.lerp_(weights, min(1 / (AVERAGED_SHARE * schedule.steps), 1))
         if step in checks:
             current = weights.clone()
@@ -134,11 +132,23 @@ def optimise(
     return first - best if improved else 0.0
 
 
+def _optimiser(weights: Tensor, gradient: Tensor, weight_decay: float) -> Callable[[float], None]:
+    """A step of AdamW at a given rate, on the clipped gradient. torch's own class is slow to call."""
+    means, squares, steps = [torch.zeros_like(weights)], [torch.zeros_like(weights)], [weights.new_zeros(())]
+    update = partial(adamw, fused=True, amsgrad=False, maximize=False, beta1=0.9, beta2=0.99, eps=1e-8)
+
+    def descend(rate: float) -> None:
+        gradient.mul_(torch.linalg.vector_norm(gradient).reciprocal_().mul_(GRADIENT_LIMIT).clamp_(max=1))
+        update([weights], [gradient], means, squares, [], steps, lr=rate, weight_decay=weight_decay)
+
+    return descend
+
+
 def _blur(clean: Tensor, ends: Tensor, schedule: Schedule) -> tuple[Tensor, Tensor, Tensor]:
     """Each row twice, with opposite noise, which cancels most of the noise's share in the gradient."""
-    low, high = ends
-    position = torch.rand(len(clean), 1, device=clean.device) ** (1 / schedule.coarse_bias)
-    scale, noise = low * (high / low) ** position, torch.randn_like(clean)
+    low, high = ends.unbind()
+    position = torch.rand(len(clean), 1, device=clean.device).pow_(1 / schedule.coarse_bias)
+    scale, noise = low * (high / low).pow(position), torch.randn_like(clean)
     return torch.cat([clean, clean]), torch.cat([noise, -noise]), torch.cat([scale, scale])
 
 
@@ -146,7 +156,7 @@ def _flatten(network: Network) -> tuple[Tensor, Tensor]:
     """Make all weights views of one vector, and all gradients of another: a step is then one operation."""
     parameters = list(network.parameters())
     weights = nn.utils.parameters_to_vector(parameters).detach()
-    gradient = weights.grad = torch.zeros_like(weights)
+    gradient = torch.zeros_like(weights)
     sizes = [parameter.numel() for parameter in parameters]
     for parameter, own, own_gradient in zip(
         parameters, torch.split(weights, sizes), torch.split(gradient, sizes), strict=True
