@@ -133,7 +133,7 @@ def gallery(results: Results, store: Store) -> Figure:
         order = np.argsort(lid)[: np.count_nonzero(~np.isnan(lid))]
         count = min(columns, len(order))
         starts = {"low": 0, "middle": (len(order) - count) // 2, "high": len(order) - count}
-        part.suptitle(fold(title, page_width()))
+        part.suptitle(fold(title.replace("\n", " "), page_width()))
         for row, (name, start) in zip(part.subplots(3, count, squeeze=False), starts.items(), strict=True):
             row[0].set_ylabel(name)
             for panel, index in zip(row, order[start : start + count], strict=True):
