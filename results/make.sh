@@ -82,7 +82,7 @@ leaderboard() {
   run --suite outside --estimators $QUICK,$DENOISERS,$SLOW_READERS,$POOLED,$ROUNDED,$POOLED_DENOISERS,$ORACLES "${once[@]}"
   run --suite outside --estimators $QUICK,$DENOISERS,nb-paper,$POOLED --seeds 3 --out $store
   run --suite paired --estimators $QUICK,$DENOISERS "${once[@]}"
-  run "${open[@]}" --estimators $QUICK,$DENOISERS,$SLOW_READERS "${once[@]}"
+  run "${open[@]}" --estimators $QUICK,$DENOISERS,$SLOW_READERS,$POOLED "${once[@]}"
   run --suite={table1,manifolds} --estimators $QUICK --seeds 3 --out $store
   run "${open[@]}" --suite={outside,paired} --estimators lidl,lidl-gmm "${once[@]}"
   run --suite leaderboard --estimators $EVERYWHERE "${once[@]}"
