@@ -26,11 +26,9 @@ from lidbench_estimators.spaces import Queries
 WINDOW = 1.5  # the largest δ of a regression over its smallest, as in the paper
 WIDTHS = (WINDOW, 3, 6, 12)  # what the automatic choice tries; a wider window averages out more of the error
 PLACES = 20  # for a window of each width
-FINEST, COARSEST = (
-    (0.01, 0.1),
-    1.6,
-)  # the automatic range; its last window is centred on the denoiser's last σ
-SPACING_SHARE, THIN_SHARE = 1 / 6, 1 / 14  # the finest δ, relative to the points' spacing and to a thin axis
+FINEST = (0.01, 0.1)  # the bounds on the automatic range's lower end
+COARSEST = 1.6  # its upper end, which centres the last window on the denoiser's last σ
+THIN_SHARE = 1 / 14  # the finest δ, relative to a thin axis
 NEAR_PROBES = 4  # fewer than for a denoiser, since a flow's errors vary more from place to place
 CURVE_DELTAS = 13
 FINE_BIAS = 0.3  # below the denoiser's, since a flow is less exact at small δ
@@ -78,7 +76,7 @@ class LIDL(LearnedEstimator[FittedDensity, Matched | None]):
             return np.geomspace(self.window[0] / 2, self.window[1] * 2, CURVE_DELTAS)
         # Neighbours overlook thin directions, so the data may have twice as many as they read.
         thin = np.sqrt(region.frame.variances[: int(2 * region.rough_dimension) + 1][-1])
-        finest = min(SPACING_SHARE * np.quantile(region.spacing, 0.1), THIN_SHARE * thin)
+        finest = min(region.finest_scale, THIN_SHARE * thin)
         return np.geomspace(np.clip(finest, *FINEST), COARSEST, CURVE_DELTAS)
 
     def probe_count(self, rows: int, axes: int) -> int:
@@ -138,10 +136,8 @@ class LIDL(LearnedEstimator[FittedDensity, Matched | None]):
         else:
             raise InputError("It was fitted with a set δ, so it has no counts to match. Fit it again.")
         deltas = self._deltas_in(windows)
-        lid, most = (
-            lidl(self.log_densities(part.model, values, deltas), deltas, values.shape[1]),
-            self.n_features_in_,
-        )
+        lid = lidl(self.log_densities(part.model, values, deltas), deltas, values.shape[1])
+        most = self.n_features_in_
         # Far from the data the slope grows without bound, and one such row would wreck a mean.
         lid = np.where(np.abs(lid) <= WILD * most, lid, np.nan) if window else lid.clip(0, most)
         return Estimate(lid, scale=np.sqrt(windows.prod(axis=1)))

@@ -22,6 +22,7 @@ LANDMARKS = 4000  # the rows that are split into parts; every other row goes wit
 LINKS = 15  # with fewer, the chance gaps along a curve would cut it
 SMALLEST_SHARE = 0.04  # a smaller cluster is a detail of the nearest part, and is read at that part's scale
 FEWEST_POINTS = 150
+FINEST_SHARE = 1 / 6  # the finest scale, relative to the spacing of the points where they are dense
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +39,18 @@ class Region:
         return prepare(self.values)
 
     @property
-    def spacing(self) -> FloatArray:
-        """The distance from some of the rows to their fifth neighbours."""
-        return self._distances[:, -1]
+    def finest_scale(self) -> float:
+        """The least noise that the rows resolve, by their distances to their fifth neighbours."""
+        return FINEST_SHARE * float(np.quantile(self._distances[:, -1], 0.1))
+
+    @property
+    def top_frequency(self) -> float:
+        """Of a wave that turns about half way between a typical row and its fifth neighbour."""
+        return 3 / float(np.median(self._distances[:, -1]))
 
     @property
     def rough_dimension(self) -> float:
-        """Levina and Bickel's estimate from those five neighbours, which is enough to size a network."""
+        """Levina and Bickel's estimate from five neighbours, which is enough to size a network."""
         logs = np.log(self._distances[:, -1:] / self._distances[:, :-1])
         return logs.size / max(float(logs.sum()), logs.size / self.values.shape[1], 1e-9)
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, cast
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -87,13 +86,9 @@ class FlowBuilder:
 
         def advance(name: str, length: float) -> float:
             flow = flows[name]
-            loss, to_beat = (
-                partial(negative_log_likelihood, flow),
-                None if gains[name] else flow.gaussian_loss,
-            )
-            gain = optimise(
-                flow, loss, examples.leading(flow.axes), self._schedule(flow, region, length), to_beat
-            )
+            loss, schedule = partial(negative_log_likelihood, flow), self._schedule(flow, region, length)
+            to_beat = None if gains[name] else flow.gaussian_loss
+            gain = optimise(flow, loss, examples.leading(flow.axes), schedule, to_beat)
             gains[name] += gain
             return gain
 
@@ -131,7 +126,7 @@ def _prepare(flow: Flow, region: Region, finest_scale: float) -> None:
     """Suit an untrained flow to the data."""
     if isinstance(flow, WideFlow):
         reach = min(max(round(SEEN_PER_DIMENSION * region.rough_dimension), FEWEST_SEEN), flow.axes)
-        flow.tune(reach, min(3 / float(np.median(region.spacing)), TOP_FREQUENCY))
+        flow.tune(reach, min(region.top_frequency, TOP_FREQUENCY))
     for module in flow.modules():
         if isinstance(module, Conditioner):
             module.coarse = module.width >= COARSE_WIDTH and bool(finest_scale >= COARSE_SCALE)

@@ -25,7 +25,6 @@ BLOCKS = 2
 
 SCALES = 1.3 / 1.45 ** np.arange(15, -1, -1)  # from 0.005 to 1.3, in units of the data's spread
 FEWEST_SCALES = 11
-FINEST_SHARE = 1 / 6  # the finest scale, relative to the spacing of the points where they are dense
 STEPS = 3000  # for the whole of the data; small parts and small samples get fewer
 TRIMMED_STEPS = 2000  # enough for data with few wide axes, once its many thin ones are left out
 BATCH = 192
@@ -114,7 +113,7 @@ class DenoiserBuilder:
         return WaveDenoiser(torch.tensor(frame.variances[:axes], dtype=torch.float32))
 
     def train(self, network: WaveDenoiser, region: Region, scales: FloatArray) -> bool:
-        network.tune_waves(min(3 / float(np.median(region.spacing)), 1 / scales[0]))
+        network.tune_waves(min(region.top_frequency, 1 / scales[0]))
         network.coarse.fill_(bool(network.axes >= COARSE_AXES and scales[0] >= COARSE_SCALE))
         trimmed = network.axes < min(len(region.frame.variances), LEARNED_AXES[1])
         usual = min((TRIMMED_STEPS if trimmed else STEPS) * region.share**0.5, 400 + 2 * len(region.values))
@@ -126,5 +125,5 @@ class DenoiserBuilder:
 
 def resolved_scales(region: Region) -> FloatArray:
     """The last of SCALES. Dense data shows finer ones; on sparse data, training on them only adds noise."""
-    finest = int(np.searchsorted(SCALES, FINEST_SHARE * np.quantile(region.spacing, 0.1)))
+    finest = int(np.searchsorted(SCALES, region.finest_scale))
     return SCALES[min(finest, len(SCALES) - FEWEST_SCALES) :]
